@@ -1,0 +1,2 @@
+export type { Observer } from "./support/observation";
+export type { Connection, ReadonlySignal } from "./support/signal";

@@ -1,0 +1,30 @@
+const PACKAGE_PATH = debug.info(1, "s")[0].gsub("support%.errors$", "")[0];
+
+/** Shows a value in an error message. */
+export function show(value: unknown): string {
+	if (typeIs(value, "string")) return `"${value.size() > 60 ? `${value.sub(1, 60)}...` : value}"`;
+	if (typeIs(value, "Instance")) return `the ${value.ClassName} ${value.GetFullName()}`;
+	if (typeIs(value, "table") || typeIs(value, "function")) return `a ${typeOf(value)}`;
+	return tostring(value);
+}
+
+/** Throws `call: problem` at the first line outside this package. A fixed level would not survive inlining. */
+export function fail(call: string, problem: string): never {
+	let level = 2;
+	while (true) {
+		const source = debug.info(level, "s")[0] as string | undefined;
+		if (source === undefined || (source !== "[C]" && source.sub(1, PACKAGE_PATH.size()) !== PACKAGE_PATH)) break;
+		level += 1;
+	}
+	error(`${call}: ${problem}`, level);
+}
+
+/** Throws unless `value` is a function. */
+export function checkFunction(call: string, value: unknown): void {
+	if (!typeIs(value, "function")) fail(call, `expected a function, got ${show(value)}`);
+}
+
+/** Puts an error from a user's callback in the output, without stopping the caller. */
+export function report(problem: unknown): void {
+	task.spawn(error, problem, 0);
+}

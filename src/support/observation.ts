@@ -1,0 +1,30 @@
+/** Runs when something appears. The function it may return runs exactly once, when that thing goes. */
+export type Observer<Args extends unknown[]> = (...args: Args) => (() => void) | void;
+
+/** One run of an observer. */
+export interface Observation {
+	cleanup?: () => void;
+	ended: boolean;
+}
+
+function run<Args extends unknown[]>(observation: Observation, observer: Observer<Args>, ...args: Args): void {
+	const cleanup = observer(...args);
+	if (!typeIs(cleanup, "function")) return;
+	// An observer that yields may outlast what it observes.
+	if (observation.ended) cleanup();
+	else observation.cleanup = cleanup;
+}
+
+/** Runs the observer on a thread of its own, so that a throw or a yield stays there. */
+export function beginObservation<Args extends unknown[]>(observer: Observer<Args>, ...args: Args): Observation {
+	const observation: Observation = { ended: false };
+	task.spawn(run<Args>, observation, observer, ...args);
+	return observation;
+}
+
+/** Runs the observer's cleanup, once, on a thread of its own. */
+export function endObservation(observation: Observation): void {
+	if (observation.ended) return;
+	observation.ended = true;
+	if (observation.cleanup !== undefined) task.spawn(observation.cleanup);
+}
