@@ -1,0 +1,143 @@
+import { Enums, EnumsWithOldNames } from "../datatypes/enum";
+import { DATATYPES } from "../datatypes/globals";
+import { createOverlapParams } from "../datatypes/overlap-params";
+import { check, Fields, robloxType, robloxTypeOf } from "../datatypes/value";
+import { findClass } from "./classes";
+import { raise } from "./errors";
+import { createNode, fullName, Node, nodeOf } from "./node";
+import type { Mode, Peer } from "./peer";
+import { NO_ARGS } from "./scheduler";
+import { setParent } from "./tree";
+
+/** The Unix time at which every world begins. */
+export const EPOCH = 1_800_000_000;
+
+/** Loaded chunks by source, then by mode and name. A chunk takes its globals as arguments, so all peers share it. */
+const chunks = new Map<string, Map<string, Callback>>();
+
+function compile(source: string, name: string, mode: Mode, globalNames: string): Callback {
+	if (!chunks.has(source)) chunks.set(source, new Map());
+	const key = `${mode} ${name}`;
+	let chunk = chunks.get(source)!.get(key);
+	if (chunk === undefined) {
+		// Directives count only above the first token, and line numbers must not shift.
+		let start = 1;
+		while (true) {
+			const [, last] = source.find("^%-%-[^%[\n][^\n]*\n", start);
+			if (last === undefined) break;
+			start = last + 1;
+		}
+		const text = `${source.sub(1, start - 1)}local script, ${globalNames} = ...;${source.sub(start)}`;
+		chunk = host.luau.load(host.luau.compile(text, { optimizationLevel: 2 }), {
+			debugName: `=${name}`,
+			codegenEnabled: mode === "native",
+			// TestEZ calls getfenv on specs, which would slow all code that shared their environment.
+			environment: name.find("%.spec$")[0] !== undefined ? {} : undefined,
+		});
+		chunks.get(source)!.set(key, chunk);
+	}
+	return chunk;
+}
+
+function createInstance(peer: Peer, className: string, parent?: Instance): Instance {
+	if (findClass(className)?.tags.includes("NotCreatable"))
+		raise(`Unable to create an Instance of type "${className}"`);
+	const node = createNode(peer, className);
+	if (parent !== undefined) setParent(node, nodeOf(parent));
+	return node.instance;
+}
+
+function createGlobals(peer: Peer, requireModule: Callback): Fields {
+	const { scheduler, shared } = peer;
+	const library = scheduler.createLibrary();
+	const began = scheduler.now;
+	// F4: each machine's clock has its own base.
+	const clockBase = shared.random.NextInteger(100, 10_000);
+	const logger = (kind: "print" | "warning") =>
+		host.variadic((args) => {
+			const words: string[] = [];
+			for (const i of $range(0, args.n - 1)) words.push(tostring(args[i]));
+			peer.log(kind, words.join(" "));
+		});
+	const ignore = () => {};
+	return {
+		...DATATYPES,
+		game: peer.dataModel.instance,
+		workspace: peer.service("Workspace").instance,
+		Enum: peer.switches.oldFilterNamesThrow ? Enums : EnumsWithOldNames,
+		Instance: { ["new"]: (className: string, parent?: Instance) => createInstance(peer, className, parent) },
+		OverlapParams: { ["new"]: () => createOverlapParams(peer.counters) },
+		require: requireModule,
+		typeof: robloxTypeOf,
+		type: shared.mode === "strict" ? robloxType : undefined,
+		_G: {},
+		shared: {},
+		print: logger("print"),
+		warn: logger("warning"),
+		task: library,
+		wait: library.wait,
+		delay: library.delay,
+		spawn: (callback: Callback) => library.delay(0, callback),
+		tick: () => EPOCH + scheduler.now,
+		time: () => scheduler.now - began,
+		os: { ...os, clock: () => clockBase + scheduler.now, time: () => math.floor(EPOCH + scheduler.now) },
+		debug: { ...debug, profilebegin: ignore, profileend: ignore, setmemorycategory: ignore },
+	};
+}
+
+interface Loading {
+	done: boolean;
+	value?: unknown;
+	failed?: boolean;
+	readonly waiting: thread[];
+}
+
+/** One peer's scripts: their globals, and the modules that they have loaded. */
+export class Scripts {
+	private readonly modules = new Map<Node, Loading>();
+	private environment?: { globals: Fields; names: string; values: defined[] };
+
+	constructor(private readonly peer: Peer) {}
+
+	private getEnvironment() {
+		if (this.environment === undefined) {
+			const globals = createGlobals(this.peer, (module: Instance) => this.load(module));
+			const names: string[] = [];
+			for (const [name] of pairs(globals)) names.push(name);
+			const values = names.sort().map((name) => globals[name] as defined);
+			this.environment = { globals, names: names.join(", "), values };
+		}
+		return this.environment;
+	}
+
+	public getGlobals(): Fields {
+		return this.getEnvironment().globals;
+	}
+
+	/** Runs a script's source on the current thread, and returns its result. */
+	public run(node: Node): unknown {
+		const { names, values } = this.getEnvironment();
+		return compile(node.source ?? "", fullName(node), this.peer.shared.mode, names)(node.instance, ...values);
+	}
+
+	/** `require`. */
+	public load(instance: Instance): unknown {
+		check(instance, "Instance", "require");
+		const node = nodeOf(instance);
+		if (node.class.name !== "ModuleScript") raise("Attempted to call require with invalid argument(s).");
+		let loading = this.modules.get(node);
+		if (loading === undefined) {
+			this.modules.set(node, (loading = { done: false, waiting: [] }));
+			const [ok, value] = pcall(() => this.run(node));
+			loading.done = true;
+			loading.failed = !ok;
+			loading.value = value;
+			for (const thread of loading.waiting) this.peer.scheduler.defer(thread, NO_ARGS);
+		} else if (!loading.done) {
+			loading.waiting.push(coroutine.running());
+			coroutine.yield();
+		}
+		if (loading.failed) raise(`Requested module experienced an error while loading: ${loading.value}`);
+		return loading.value;
+	}
+}

@@ -1,0 +1,109 @@
+import type { LogEntry } from "./core/peer";
+import { Blueprint, readBlueprints } from "./place";
+import { overlaps, setMeshShape } from "./space/oracle";
+import { DEFAULT_SWITCHES, profileSwitches } from "./switches";
+import { World, WorldOptions } from "./world";
+
+export type { Counters, LogEntry, Mode } from "./core/peer";
+export type { Conditions, Packet, Traffic } from "./network/network";
+export type { PeerView } from "./peer-view";
+export type { Blueprint } from "./place";
+export type { JoinOptions, Participant, SpawnOptions } from "./players/participant";
+export type { ShapeName } from "./space/convex";
+export type { Body, Solid } from "./space/oracle";
+export type { Switches } from "./switches";
+export type { World, WorldOptions } from "./world";
+
+/** What a driver finds at `_G.headless`. A driver is a place or a Luau file, and runs in a world of its own. */
+export interface Headless {
+	/** The command line, after the driver's path and without `--profile` and `--mode`. */
+	readonly args: string[];
+	/** 0 to 3, if `--profile=N` was given. */
+	readonly profile: number | undefined;
+	/** The path of the driver itself. */
+	readonly path: string;
+	/** The world that the driver runs in. The engine steps it for as long as it has threads or Heartbeat handlers. */
+	readonly home: World;
+	/** Makes a world with the profile's switches. Unless it has an `onLog`, its output is printed, and an error fails the run. */
+	readonly createWorld: (options?: WorldOptions) => World;
+	/** Reads a place or a model that Rojo built. Like the other functions on files, and `compressedSize`, it yields. */
+	readonly readBlueprints: (path: string) => Blueprint[];
+	readonly overlaps: typeof overlaps;
+	readonly setMeshShape: typeof setMeshShape;
+	readonly readFile: (path: string) => string;
+	readonly writeFile: (path: string, contents: string) => void;
+	/** The size of the data after zstd compression. */
+	readonly compressedSize: (data: string | buffer) => number;
+	/** Real seconds. A script's own `os.clock` is virtual. */
+	readonly clock: () => number;
+	/** Lune's own datatypes, to check the engine's against. */
+	readonly lune: { CFrame: unknown; Vector3: unknown };
+	readonly exit: (code: number) => never;
+}
+
+function readDriver(path: string): Blueprint[] {
+	if (path.find("%.luau?$")[0] === undefined) return readBlueprints(path);
+	const driver = { className: "Script", name: "Driver", children: [], source: host.fs.readFile(path) };
+	return [{ className: "ServerScriptService", name: "ServerScriptService", children: [driver] }];
+}
+
+/** Runs the driver that the command line names, and exits with 1 if anything threw. */
+export function main(): void {
+	const words = [...host.process.args];
+	const takeOption = (name: string) => {
+		const index = words.findIndex((word) => word.find(`^%-%-${name}=`)[0] !== undefined);
+		return index < 0 ? undefined : words.remove(index)!.split("=")[1];
+	};
+	const profile = tonumber(takeOption("profile"));
+	const mode = takeOption("mode") as WorldOptions["mode"];
+	const path = words[1];
+	const switches = profile === undefined ? DEFAULT_SWITCHES : profileSwitches(profile);
+
+	let failed = false;
+	const printer = (named: boolean) => (entry: LogEntry) => {
+		failed ||= entry.kind === "error";
+		const text = entry.kind === "print" ? entry.message : `${entry.kind}: ${entry.message}\n${entry.trace ?? ""}`;
+		print((named ? `[${entry.peer}] ${text}` : text).gsub("%s+$", "")[0]);
+	};
+	const home = new World({ switches, mode, onLog: printer(false) });
+	// Lune's file and process functions suspend their thread, which only the main one can afford.
+	const errands: (() => void)[] = [];
+	const onMainThread =
+		<Args extends defined[], Result>(callback: (...args: Args) => Result) =>
+		(...args: Args): Result => {
+			const thread = coroutine.running();
+			let [ok, result]: [boolean, unknown] = [false, undefined];
+			errands.push(() => {
+				[ok, result] = pcall(() => callback(...args));
+				home.server.task.spawn(thread);
+			});
+			coroutine.yield();
+			return ok ? (result as Result) : error(tostring(result), 2);
+		};
+	const headless: Headless = {
+		args: words.filter((_, index) => index > 1),
+		profile,
+		path,
+		home,
+		createWorld: (options) =>
+			new World({ mode, onLog: printer(true), ...options, switches: { ...switches, ...options?.switches } }),
+		readBlueprints: onMainThread(readBlueprints),
+		overlaps,
+		setMeshShape,
+		readFile: onMainThread(host.fs.readFile),
+		writeFile: onMainThread(host.fs.writeFile),
+		compressedSize: onMainThread((data) => host.serde.compress("zstd", data).size()),
+		clock: os.clock,
+		lune: host.roblox,
+		exit: onMainThread(host.process.exit),
+	};
+	(home.server.globals._G as { headless: Headless }).headless = headless;
+	for (const { className, children } of readDriver(path)) {
+		home.server.insert(children, home.server.game.GetService(className as keyof Services));
+	}
+	while (!errands.isEmpty() || !home.isIdle()) {
+		if (errands.isEmpty()) home.step();
+		else errands.shift()!();
+	}
+	host.process.exit(failed ? 1 : 0);
+}

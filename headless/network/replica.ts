@@ -1,0 +1,185 @@
+import { setAttribute } from "../classes/instance";
+import { assign, emit, isA, isWithin, NO_NODES, Node, nodeOf, referenced } from "../core/node";
+import type { Peer } from "../core/peer";
+import { setTag } from "../core/tags";
+import { copyNode, destroy, referencesOf, setParent } from "../core/tree";
+import { place } from "../space/motion";
+import { wake } from "../space/touches";
+
+/** The services whose contents reach clients. */
+export const REPLICATED_SERVICES = [
+	"Workspace",
+	"Players",
+	"Lighting",
+	"ReplicatedFirst",
+	"ReplicatedStorage",
+	"StarterGui",
+	"StarterPlayer",
+	"Teams",
+	"TextChatService",
+];
+const LOCAL_CLASSES = new Set(["Camera", "TouchTransmitter"]);
+
+/** Keeps one client's DataModel a copy of the server's. */
+export class Replica {
+	private readonly mirrored = new WeakSet<Node>();
+	/** Instance-valued properties, by the server's node, whose target the client may lack. */
+	private unresolved = new Map<Node, Set<string>>();
+
+	constructor(
+		server: Peer,
+		public readonly peer: Peer,
+		private readonly streamedOut: Set<Node>,
+	) {
+		this.pair(server.dataModel, peer.dataModel);
+		this.apply(
+			server.dataModel.children!,
+			new Map(server.dataModel.children!.map((service) => [service, new Set(["Parent"])] as const)),
+		);
+	}
+
+	public mirrorOf(node: Node): Node | undefined {
+		return node.mirrors?.get(this.peer);
+	}
+
+	/** Applies the server's changes. What is new is built first, and enters the tree last. */
+	public apply(changed: Node[], changes: Map<Node, Set<string>>): void {
+		const moved = changed.filter((node) => changes.get(node)!.has("Parent"));
+		for (const node of moved) if (this.isShown(node) && !this.mirrorOf(node)?.inGame) this.refresh(node);
+		for (const node of changed) {
+			const mirror = this.mirrorOf(node);
+			// What has streamed out keeps stale values (W4).
+			if (mirror?.inGame) for (const key of changes.get(node)!) this.copy(node, mirror, key);
+		}
+		this.resolve();
+		for (const node of moved) this.settle(node);
+	}
+
+	/** Shows or hides a node at once. */
+	public reconsider(node: Node): void {
+		const changes = new Map([[node, new Set(["Parent"])]]);
+		// A model regains its PrimaryPart when that part returns.
+		for (let model = node.parent; model; model = model.parent) {
+			if (isWithin(referenced(model, "PrimaryPart"), node)) changes.set(model, new Set(["PrimaryPart"]));
+		}
+		this.apply(
+			[...changes].map(([each]) => each),
+			changes,
+		);
+	}
+
+	/** Sends back the movement of the client's own character. */
+	public sendMovement(): void {
+		const { peer } = this;
+		const character = referenced(peer.player!, "Character");
+		for (const { origin, props } of peer.changed) {
+			if (!character || !origin?.class.isPart || !isWithin(origin, character)) continue;
+			if (origin.props.CFrame === props.CFrame) continue;
+			wake(origin);
+			place(origin, props.CFrame as CFrame, "none");
+		}
+		peer.changed = [];
+		peer.changes.clear();
+	}
+
+	public close(): void {
+		for (const node of this.mirrored as Set<Node>) {
+			node.mirrors!.delete(this.peer);
+			if (node.mirrors!.isEmpty()) node.mirrors = undefined;
+		}
+	}
+
+	private pair(node: Node, mirror: Node): Node {
+		(node.mirrors ??= new Map()).set(this.peer, mirror);
+		mirror.origin = node;
+		this.mirrored.add(node);
+		return mirror;
+	}
+
+	private isShown(node: Node): boolean {
+		const { parent } = node;
+		if (!parent || this.streamedOut.has(node) || LOCAL_CLASSES.has(node.class.name)) return false;
+		return parent.parent
+			? this.isShown(parent)
+			: parent.inGame === true && REPLICATED_SERVICES.includes(node.class.name);
+	}
+
+	/** Makes or updates the copy of a node and of all under it. */
+	private refresh(node: Node): void {
+		let mirror = this.mirrorOf(node);
+		if (mirror === undefined || mirror.destroyed) {
+			mirror = this.pair(node, copyNode(node, this.peer));
+			for (const [key] of referencesOf(node)) {
+				mirror.props[key] = undefined;
+				this.copy(node, mirror, key);
+			}
+		} else if (!mirror.inGame) {
+			for (const [key] of pairs({ ...mirror.props, ...node.props, "@": true, "#": true }))
+				this.copy(node, mirror, key);
+			for (const { origin } of table.clone(mirror.children ?? NO_NODES)) if (origin) this.settle(origin);
+		}
+		for (const child of node.children ?? NO_NODES) {
+			if (this.streamedOut.has(child) || LOCAL_CLASSES.has(child.class.name)) continue;
+			this.refresh(child);
+			// One that is in the tree already moves when its own change is settled.
+			if (!this.mirrorOf(child)!.inGame) setParent(this.mirrorOf(child)!, mirror);
+		}
+	}
+
+	private settle(node: Node): void {
+		const mirror = this.mirrorOf(node);
+		if (mirror === undefined || mirror.destroyed) return;
+		if (this.isShown(node)) {
+			// A parent that the server has just made arrives with the next replication, and brings this node.
+			const parent = this.mirrorOf(node.parent!);
+			if (parent && !parent.destroyed) setParent(mirror, parent);
+			return;
+		}
+		if (isA(node, "Player") && mirror.parent) emit(mirror.parent, "PlayerRemoving", mirror.instance);
+		if (node.destroyed && this.peer.switches.destroyReplicates) destroy(mirror);
+		// What leaves together with an ancestor stays under it.
+		else if (mirror.inGame || !node.destroyed) {
+			const stays = mirror.parent?.origin === node.parent && !this.streamedOut.has(node);
+			if (!stays) setParent(mirror, undefined);
+		}
+	}
+
+	private copy(node: Node, mirror: Node, key: string): void {
+		if (key === "Parent" || key === "CurrentCamera" || (key === "Position" && node.class.isPart)) return;
+		if (key === "@") {
+			for (const [name] of pairs({ ...mirror.attributes, ...node.attributes })) {
+				setAttribute(mirror, name as string, node.attributes?.[name]);
+			}
+		} else if (key === "#") {
+			for (const tags of [mirror.tags ?? new Set<string>(), node.tags ?? new Set<string>()]) {
+				for (const tag of table.clone(tags)) setTag(mirror, tag, node.tags?.has(tag) ?? false);
+			}
+		} else if (node.class.isPart && (key === "~" || key === "CFrame")) {
+			const cframe = node.props.CFrame as CFrame;
+			if (cframe === mirror.props.CFrame) return;
+			// A scripted move signals even if physics moved the part in the same frame.
+			const physical = key === "~" && !node.peer.changes.get(node)?.has("CFrame");
+			if (physical) wake(mirror);
+			place(mirror, cframe, physical ? "none" : "all");
+		} else if (node.class.properties.get(key)?.datatype === "Instance") {
+			if (!this.unresolved.has(node)) this.unresolved.set(node, new Set());
+			this.unresolved.get(node)!.add(key);
+		} else {
+			assign(mirror, key, node.props[key]);
+		}
+	}
+
+	private resolve(): void {
+		const pending = this.unresolved;
+		this.unresolved = new Map();
+		for (const [node, keys] of pending) {
+			const mirror = this.mirrorOf(node)!;
+			for (const key of keys) {
+				const target = node.props[key] as Instance | undefined;
+				const found = target && this.isShown(nodeOf(target)) ? this.mirrorOf(nodeOf(target)) : undefined;
+				assign(mirror, key, found?.instance);
+				if (target && !found && node.inGame) this.copy(node, mirror, key);
+			}
+		}
+	}
+}

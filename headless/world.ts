@@ -1,0 +1,181 @@
+import "./classes/model";
+import "./classes/part";
+import "./classes/tween";
+import "./players/classes";
+import "./space/queries";
+import { createNode, emit, findChildOfClass, Node, nodeOf } from "./core/node";
+import { LogEntry, Mode, Peer, Shared } from "./core/peer";
+import { setParent } from "./core/tree";
+import { movedTo } from "./datatypes/cframe";
+import { createRandom } from "./datatypes/random";
+import { Conditions, Network } from "./network/network";
+import { REPLICATED_SERVICES } from "./network/replica";
+import { PeerView } from "./peer-view";
+import { Blueprint, build } from "./place";
+import { JoinOptions, Participant } from "./players/participant";
+import { movePhysically } from "./space/motion";
+import { fireTouch, stepTouches } from "./space/touches";
+import { DEFAULT_SWITCHES, Switches } from "./switches";
+
+export interface WorldOptions {
+	/** The services of a place file. Its scripts start at once. Default: an empty place. */
+	place?: readonly Blueprint[];
+	switches?: Partial<Switches>;
+	/** Seeds packet loss, jitter and GUIDs. Default: 1. */
+	seed?: number;
+	/** The network conditions of each player who joins. Default: no delay and no loss. */
+	conditions?: Partial<Conditions>;
+	/** Default: "strict". */
+	mode?: Mode;
+	/** Gets each line that any peer prints, warns or throws. */
+	onLog?: (entry: LogEntry) => void;
+}
+
+export const FRAME = 1 / 60;
+
+/** One frame of one peer, in Roblox's order (F1). */
+function runFrame(peer: Peer, deltaTime: number): void {
+	const { scheduler, motions } = peer;
+	const runService = peer.service("RunService");
+	const phase = (name: string, a: number, b?: number) => {
+		emit(runService, name, a, b);
+		scheduler.flush();
+	};
+	scheduler.flush();
+	phase("PreAnimation", deltaTime);
+	phase("Stepped", scheduler.now, deltaTime);
+	phase("PreSimulation", deltaTime);
+	for (const motion of [...motions]) if (motions.has(motion) && motion(deltaTime)) motions.delete(motion);
+	stepTouches(peer);
+	phase("PostSimulation", deltaTime);
+	scheduler.wake();
+	phase("Heartbeat", deltaTime);
+	if (!peer.player) return;
+	phase("PreRender", deltaTime);
+	phase("RenderStepped", deltaTime);
+}
+
+/** One server and its players, on virtual time. */
+export class World {
+	public readonly server: PeerView;
+	public readonly switches: Readonly<Switches>;
+	/** Seconds since the world began. */
+	public time = 0;
+
+	private readonly peer: Peer;
+	private readonly shared: Shared;
+	private readonly participants = new Map<Node, Participant>();
+	private readonly problems: Record<"error" | "warning", LogEntry[]> = { error: [], warning: [] };
+	private joined = 0;
+
+	constructor(options: WorldOptions = {}) {
+		this.switches = { ...DEFAULT_SWITCHES, ...options.switches };
+		this.shared = {
+			switches: this.switches,
+			mode: options.mode ?? "strict",
+			network: new Network(options.conditions),
+			random: createRandom(options.seed ?? 1),
+			collisionGroups: new Map([["Default", new Set<string>()]]),
+			respawn: (player) => this.participants.get(player)?.spawn(),
+			kick: (player) =>
+				this.peer.scheduler.after(0, () => this.participants.get(player.origin ?? player)?.leave()),
+			log: (entry) => {
+				if (entry.kind !== "print") this.problems[entry.kind].push(entry);
+				options.onLog?.(entry);
+			},
+			now: 0,
+		};
+		const peer = (this.peer = new Peer(this.shared, "Server"));
+		build(options.place ?? [], peer, peer.dataModel);
+		for (const name of REPLICATED_SERVICES) peer.service(name);
+		if (!findChildOfClass(peer.service("Workspace"), "Terrain")) {
+			const terrain = createNode(peer, "Terrain");
+			terrain.props.Anchored = true;
+			setParent(terrain, peer.service("Workspace"));
+		}
+		this.server = new PeerView(peer);
+		peer.scheduler.flush();
+	}
+
+	/** Adds a player: PlayerAdded fires, a character spawns, and a client starts. */
+	public join(name: string, options: JoinOptions = {}): Participant {
+		const participant = new Participant(this.peer, name, ++this.joined, options);
+		const players = this.peer.service("Players");
+		this.participants.set(nodeOf(participant.player), participant);
+		setParent(nodeOf(participant.player), players);
+		this.peer.scheduler.flush();
+		if (options.character ?? players.props.CharacterAutoLoads === true) participant.spawn(options);
+		if (options.client ?? true) participant.startClient();
+		return participant;
+	}
+
+	/** Runs one frame of the server, then one of each client. */
+	public step(deltaTime = FRAME): void {
+		const { peer, shared } = this;
+		const { network } = shared;
+		const channels = table.clone(network.channels);
+		peer.scheduler.flush();
+		this.time = shared.now = peer.scheduler.now += deltaTime;
+		for (const channel of channels) {
+			channel.replica?.sendMovement();
+			network.deliver(channel, "toServer");
+		}
+		runFrame(peer, deltaTime);
+
+		for (const channel of channels) {
+			const { replica } = channel;
+			if (replica === undefined) continue;
+			replica.peer.scheduler.flush();
+			replica.peer.scheduler.now = shared.now;
+			replica.apply(peer.changed, peer.changes);
+			network.deliver(channel, "toClient");
+			runFrame(replica.peer, deltaTime);
+		}
+		peer.changed = [];
+		peer.changes.clear();
+		if (this.participants.size() === network.channels.size()) return;
+		for (const [player] of this.participants) if (!network.channelOf(player)) this.participants.delete(player);
+	}
+
+	/** Steps until `seconds` have passed. */
+	public run(seconds: number, deltaTime = FRAME): void {
+		for (const _ of $range(1, math.ceil(seconds / deltaTime - 1e-6))) this.step(deltaTime);
+	}
+
+	/** Moves a loose part and all that is joined to it as physics would: no signal now, touches in the next step. */
+	public movePhysically(part: BasePart, to: Vector3 | CFrame): void {
+		const node = nodeOf(part);
+		assert(node.props.Anchored === false, `${part} is anchored, so physics cannot move it`);
+		movePhysically(
+			node,
+			type(to) === "vector" ? movedTo(node.props.CFrame as CFrame, to as Vector3) : (to as CFrame),
+		);
+	}
+
+	/** Reports a touch that did not happen, as a cheating client can (T5). */
+	public forgeTouch(a: BasePart, b: BasePart, event: "Touched" | "TouchEnded" = "Touched"): void {
+		if (nodeOf(a).props.CanTouch === true && nodeOf(b).props.CanTouch === true)
+			fireTouch(nodeOf(a), nodeOf(b), event);
+	}
+
+	/** Removes and returns the errors that any peer has logged. */
+	public takeErrors(): LogEntry[] {
+		return this.take("error");
+	}
+
+	/** Removes and returns the warnings that any peer has logged. */
+	public takeWarnings(): LogEntry[] {
+		return this.take("warning");
+	}
+
+	/** Whether the server has nothing left to run. */
+	public isIdle(): boolean {
+		return this.peer.scheduler.isIdle() && this.server.countHeartbeatConnections() === 0;
+	}
+
+	private take(kind: "error" | "warning"): LogEntry[] {
+		const entries = this.problems[kind];
+		this.problems[kind] = [];
+		return entries;
+	}
+}

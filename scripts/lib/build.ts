@@ -1,0 +1,83 @@
+import { createHash } from "node:crypto";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { attempt, Outcome, ROOT, run, RunOptions } from "./process";
+import { toolPath } from "./tools";
+
+/** Where the built package is put, so that places in this checkout import it by name. */
+export const STAGED = "node_modules/@rbxts/zonecast";
+
+const ENGINE = "build/headless.rbxm";
+
+export const inRoot = (...parts: string[]) => path.resolve(ROOT, ...parts);
+
+/** The files at or under a path, relative to the checkout and with forward slashes. */
+export function listFiles(at: string): string[] {
+	if (!existsSync(inRoot(at))) return [];
+	if (!statSync(inRoot(at)).isDirectory()) return [at];
+	return readdirSync(inRoot(at))
+		.sort()
+		.flatMap((name) => listFiles(`${at}/${name}`));
+}
+
+/** Runs `make` unless its inputs are as they were when it last succeeded, and its outputs are all there. */
+export async function whenChanged(name: string, inputs: string[], outputs: string[], make: () => Promise<unknown>) {
+	const hash = createHash("sha1");
+	for (const file of [...inputs, "tsconfig.json", "package-lock.json"].flatMap(listFiles)) {
+		hash.update(file).update(readFileSync(inRoot(file)));
+	}
+	const digest = hash.digest("hex");
+	const stamp = inRoot("build/stamps", name);
+	const complete = [stamp, ...outputs].every((output) => existsSync(inRoot(output)));
+	if (complete && readFileSync(stamp, "utf8") === digest) return;
+	rmSync(stamp, { force: true });
+	console.log(`Building the ${name}.`);
+	await make();
+	mkdirSync(path.dirname(stamp), { recursive: true });
+	writeFileSync(stamp, digest);
+}
+
+/** Compiles a roblox-ts project. */
+export async function compile(tsconfig: string): Promise<void> {
+	await run(process.execPath, [require.resolve("roblox-ts/out/CLI/cli.js"), "-p", tsconfig], { capture: true });
+}
+
+/** Builds a Rojo project into a place or a model. */
+export async function rojoBuild(project: string, output: string): Promise<void> {
+	mkdirSync(path.dirname(inRoot(output)), { recursive: true });
+	await run(await toolPath("rojo"), ["build", project, "--output", output], { capture: true });
+}
+
+/** Compiles the package, and stages the files that it ships. */
+export function buildPackage(): Promise<void> {
+	return whenChanged("package", ["src", "package.json"], ["out", STAGED], async () => {
+		await compile("tsconfig.json");
+		rmSync(inRoot(STAGED), { recursive: true, force: true });
+		for (const entry of ["out", "package.json"]) cpSync(inRoot(entry), inRoot(STAGED, entry), { recursive: true });
+	});
+}
+
+/** Compiles the headless engine, and builds it into the model that Lune opens. */
+export function buildEngine(): Promise<void> {
+	const inputs = ["headless", "tsconfig.headless.json", "headless.project.json"];
+	return whenChanged("headless engine", inputs, [ENGINE, "include/RuntimeLib.lua"], async () => {
+		await compile("tsconfig.headless.json");
+		await rojoBuild("headless.project.json", ENGINE);
+	});
+}
+
+/** Builds the package and the engine side by side. */
+export async function buildPackageAndEngine(): Promise<void> {
+	await Promise.all([buildPackage(), buildEngine()]);
+}
+
+/** The declarations that a place in this checkout is compiled against. */
+export function listDeclarations(): string[] {
+	return ["out", "build/headless"].flatMap(listFiles).filter((file) => file.endsWith(".d.ts"));
+}
+
+/** Runs a driver, which is a place or a Luau file, on the headless engine. Call `buildEngine` first. */
+export async function runOnEngine(driver: string, args: string[] = [], options?: RunOptions): Promise<Outcome> {
+	const entry = [inRoot("headless/main.luau"), inRoot(ENGINE), inRoot(driver)];
+	return attempt(await toolPath("lune"), ["run", ...entry, ...args], options);
+}
