@@ -3,8 +3,9 @@ import typescript from "typescript-eslint";
 
 export default typescript.config(
 	{ ignores: ["out", "build", "include"] },
-	{ files: ["**/*.ts"], extends: [typescript.configs.recommended] },
 	{
+		files: ["**/*.ts"],
+		extends: [typescript.configs.recommended],
 		rules: {
 			"@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", varsIgnorePattern: "^_" }],
 			// A namespace is how roblox-ts writes a table of functions, and `require` is Roblox's own.

@@ -62,5 +62,4 @@ declare namespace table {
 	function unpack(list: unknown[], first: number, last: number): never;
 }
 
-declare function rawlen(value: object): number;
 declare function newproxy(withMetatable: true): unknown;

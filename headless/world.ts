@@ -99,7 +99,9 @@ export class World {
 
 	/** Adds a player: PlayerAdded fires, a character spawns, and a client starts. */
 	public join(name: string, options: JoinOptions = {}): Participant {
-		const participant = new Participant(this.peer, name, ++this.joined, options);
+		const participant: Participant = new Participant(this.peer, name, ++this.joined, options, () =>
+			this.participants.delete(nodeOf(participant.player)),
+		);
 		const players = this.peer.service("Players");
 		this.participants.set(nodeOf(participant.player), participant);
 		setParent(nodeOf(participant.player), players);
@@ -122,19 +124,16 @@ export class World {
 		}
 		runFrame(peer, deltaTime);
 
+		const changes = peer.takeChanges();
 		for (const channel of channels) {
 			const { replica } = channel;
 			if (replica === undefined) continue;
 			replica.peer.scheduler.flush();
 			replica.peer.scheduler.now = shared.now;
-			replica.apply(peer.changed, peer.changes);
+			replica.apply(changes);
 			network.deliver(channel, "toClient");
 			runFrame(replica.peer, deltaTime);
 		}
-		peer.changed = [];
-		peer.changes.clear();
-		if (this.participants.size() === network.channels.size()) return;
-		for (const [player] of this.participants) if (!network.channelOf(player)) this.participants.delete(player);
 	}
 
 	/** Steps until `seconds` have passed. */

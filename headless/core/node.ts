@@ -14,6 +14,8 @@ export interface Node {
 	readonly peer: Peer;
 	readonly props: Fields;
 	parent?: Node;
+	/** Its index among its parent's children. */
+	slot?: number;
 	children?: Node[];
 	/** The Workspace or WorldModel that it is in, or is. */
 	root?: Node;

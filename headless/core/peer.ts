@@ -36,6 +36,12 @@ export interface LogEntry {
 	readonly time: number;
 }
 
+/** A node's changed properties. "~" stands for a physical move, "@" for attributes and "#" for tags. */
+export interface Change {
+	readonly node: Node;
+	readonly keys: Set<string>;
+}
+
 /** How scripts are loaded. The two for benchmarks leave Luau's own `type` in place, for its speed. */
 export type Mode = "strict" | "interpreted" | "native";
 
@@ -80,10 +86,9 @@ export class Peer {
 	public touchInterests = 0;
 	/** What runs in each frame's physics phase, until it returns true. */
 	public readonly motions = new Set<(deltaTime: number) => boolean>();
-	/** What has changed since the last replication, in order. */
-	public changed: Node[] = [];
-	public changes = new Map<Node, Set<string>>();
 	public readonly scripts: Scripts;
+	private changes: Change[] = [];
+	private changeOf = new Map<Node, Change>();
 	private readonly services = new Map<string, Node>();
 
 	/** A client is given the server's node of its Player. */
@@ -105,6 +110,8 @@ export class Peer {
 		if (service === undefined) {
 			if (!findClass(name)?.tags.includes("Service")) raise(`'${name}' is not a valid Service name`);
 			service = createNode(this, name);
+			// In Roblox it was there all along.
+			this.counters.instances -= 1;
 			setParent(service, this.dataModel);
 		}
 		this.services.set(name, service);
@@ -118,11 +125,19 @@ export class Peer {
 	public markChanged(node: Node, key: string): void {
 		// Of a client's changes, only the movement of its own character goes back.
 		if (this.player && key !== "CFrame" && key !== "~") return;
-		let keys = this.changes.get(node);
-		if (keys === undefined) {
-			this.changes.set(node, (keys = new Set()));
-			this.changed.push(node);
+		let change = this.changeOf.get(node);
+		if (change === undefined) {
+			this.changeOf.set(node, (change = { node, keys: new Set() }));
+			this.changes.push(change);
 		}
-		keys.add(key);
+		change.keys.add(key);
+	}
+
+	/** What has changed since the last call, in order. */
+	public takeChanges(): Change[] {
+		const changes = this.changes;
+		this.changes = [];
+		this.changeOf = new Map();
+		return changes;
 	}
 }

@@ -27,8 +27,11 @@ function emitBelowShared(first: Node | undefined, other: Node | undefined, name:
 }
 
 function detach(node: Node, siblings: Node[]): void {
-	if (siblings[siblings.size() - 1] === node) siblings.pop();
-	else siblings.remove(siblings.indexOf(node));
+	// Among many siblings the last fills the gap, so that removing them all takes linear time.
+	const slot = node.slot!;
+	if (siblings.size() > 64) siblings.unorderedRemove(slot);
+	else siblings.remove(slot);
+	for (let i = slot; i < siblings.size() && siblings[i].slot !== i; i++) siblings[i].slot = i;
 }
 
 /** Moves a node in the tree, and fires the events of that in Roblox's order (S7, S8). */
@@ -49,7 +52,7 @@ export function setParent(node: Node, parent: Node | undefined): void {
 	}
 	node.parent = parent;
 	node.props.Parent = parent?.instance;
-	if (parent) (parent.children ??= []).push(node);
+	if (parent) node.slot = (parent.children ??= []).push(node) - 1;
 
 	const [wasInGame, inGame] = [node.inGame, parent?.inGame];
 	for (const each of moved) {

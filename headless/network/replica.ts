@@ -1,6 +1,6 @@
 import { setAttribute } from "../classes/instance";
 import { assign, emit, isA, isWithin, NO_NODES, Node, nodeOf, referenced } from "../core/node";
-import type { Peer } from "../core/peer";
+import type { Change, Peer } from "../core/peer";
 import { setTag } from "../core/tags";
 import { copyNode, destroy, referencesOf, setParent } from "../core/tree";
 import { place } from "../space/motion";
@@ -32,10 +32,7 @@ export class Replica {
 		private readonly streamedOut: Set<Node>,
 	) {
 		this.pair(server.dataModel, peer.dataModel);
-		this.apply(
-			server.dataModel.children!,
-			new Map(server.dataModel.children!.map((service) => [service, new Set(["Parent"])] as const)),
-		);
+		this.apply(server.dataModel.children!.map((node) => ({ node, keys: new Set(["Parent"]) })));
 	}
 
 	public mirrorOf(node: Node): Node | undefined {
@@ -43,13 +40,15 @@ export class Replica {
 	}
 
 	/** Applies the server's changes. What is new is built first, and enters the tree last. */
-	public apply(changed: Node[], changes: Map<Node, Set<string>>): void {
-		const moved = changed.filter((node) => changes.get(node)!.has("Parent"));
+	public apply(changes: Change[]): void {
+		const moved = changes.filter(({ keys }) => keys.has("Parent")).map(({ node }) => node);
 		for (const node of moved) if (this.isShown(node) && !this.mirrorOf(node)?.inGame) this.refresh(node);
-		for (const node of changed) {
+		for (const { node, keys } of changes) {
 			const mirror = this.mirrorOf(node);
 			// What has streamed out keeps stale values (W4).
-			if (mirror?.inGame) for (const key of changes.get(node)!) this.copy(node, mirror, key);
+			if (!mirror?.inGame) continue;
+			// A scripted move signals even if physics moved the part in the same frame.
+			for (const key of keys) if (key !== "~" || !keys.has("CFrame")) this.copy(node, mirror, key);
 		}
 		this.resolve();
 		for (const node of moved) this.settle(node);
@@ -57,29 +56,26 @@ export class Replica {
 
 	/** Shows or hides a node at once. */
 	public reconsider(node: Node): void {
-		const changes = new Map([[node, new Set(["Parent"])]]);
+		const changes = [{ node, keys: new Set(["Parent"]) }];
 		// A model regains its PrimaryPart when that part returns.
 		for (let model = node.parent; model; model = model.parent) {
-			if (isWithin(referenced(model, "PrimaryPart"), node)) changes.set(model, new Set(["PrimaryPart"]));
+			if (isWithin(referenced(model, "PrimaryPart"), node))
+				changes.push({ node: model, keys: new Set(["PrimaryPart"]) });
 		}
-		this.apply(
-			[...changes].map(([each]) => each),
-			changes,
-		);
+		this.apply(changes);
 	}
 
 	/** Sends back the movement of the client's own character. */
 	public sendMovement(): void {
 		const { peer } = this;
 		const character = referenced(peer.player!, "Character");
-		for (const { origin, props } of peer.changed) {
+		for (const { node } of peer.takeChanges()) {
+			const { origin, props } = node;
 			if (!character || !origin?.class.isPart || !isWithin(origin, character)) continue;
 			if (origin.props.CFrame === props.CFrame) continue;
 			wake(origin);
 			place(origin, props.CFrame as CFrame, "none");
 		}
-		peer.changed = [];
-		peer.changes.clear();
 	}
 
 	public close(): void {
@@ -157,8 +153,7 @@ export class Replica {
 		} else if (node.class.isPart && (key === "~" || key === "CFrame")) {
 			const cframe = node.props.CFrame as CFrame;
 			if (cframe === mirror.props.CFrame) return;
-			// A scripted move signals even if physics moved the part in the same frame.
-			const physical = key === "~" && !node.peer.changes.get(node)?.has("CFrame");
+			const physical = key === "~";
 			if (physical) wake(mirror);
 			place(mirror, cframe, physical ? "none" : "all");
 		} else if (node.class.properties.get(key)?.datatype === "Instance") {

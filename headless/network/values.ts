@@ -19,7 +19,9 @@ export function copyValue(value: unknown, rules: Rules, ancestors?: Set<unknown>
 	ancestors.add(value);
 	const copy: Table = new Map();
 	if (rawget(value, 1) !== undefined) {
-		for (const i of $range(1, rawlen(value))) {
+		let length = 0;
+		for (const [key] of pairs(value)) if (typeIs(key, "number") && key < 2 ** 20) length = math.max(length, key);
+		for (const i of $range(1, length)) {
 			const item = rawget(value, i);
 			if (item === undefined && rules.holesCutArrays) break;
 			copy.set(i, copyValue(item, rules, ancestors));

@@ -55,6 +55,7 @@ export class Participant {
 		name: string,
 		userId: number,
 		options: JoinOptions,
+		private readonly onLeave: () => void,
 	) {
 		this.node = createNode(server, "Player", name);
 		this.node.props.UserId = userId;
@@ -150,22 +151,25 @@ export class Participant {
 	public walkTo(to: Vector3, speed = 16): number {
 		const { root } = this.rig ?? error(`${this.player} has no character`);
 		this.stopWalking();
+		const from = root.props.Position as Vector3;
+		const duration = vector.magnitude(to.sub(from)) / speed;
+		let elapsed = 0;
 		this.walk = (deltaTime) => {
-			const cframe = root.props.CFrame as CFrame;
-			const way = to.sub(cframe.Position);
-			const arrived = vector.magnitude(way) <= speed * deltaTime;
-			const position = arrived ? to : cframe.Position.add(vector.normalize(way).mul(speed * deltaTime));
-			movePhysically(root, movedTo(cframe, position));
+			elapsed += deltaTime;
+			const arrived = elapsed >= duration - 1e-6;
+			const position = arrived ? to : from.add(to.sub(from).mul(elapsed / duration));
+			movePhysically(root, movedTo(root.props.CFrame as CFrame, position));
 			return arrived;
 		};
 		this.server.motions.add(this.walk);
-		return vector.magnitude(to.sub(root.props.Position as Vector3)) / speed;
+		return duration;
 	}
 
 	/** Leaves the game (C1, C4, C6). */
 	public leave(): void {
 		const { server, node } = this;
 		if (!server.shared.network.close(node)) return;
+		this.onLeave();
 		const removeCharacter = () => {
 			const character = referenced(node, "Character");
 			if (server.switches.leavingSkipsCharacterRemoving) node.props.Character = undefined;

@@ -9,17 +9,20 @@ interface Entry {
 	box: Convex;
 	extent: Vector3;
 	level?: Level;
-	cell?: Vector3;
+	cell?: number;
 }
 
 /** A grid for the parts whose extent is at most half a cell. Each is filed under the cell of its centre. */
 interface Level {
 	readonly cellSize: number;
-	readonly cells: Map<Vector3, Set<Entry>>;
+	readonly cells: Map<number, Set<Entry>>;
 	cellCount: number;
 }
 
 const SLACK = vector.create(0.06, 0.06, 0.06);
+
+// Luau hashes vectors of whole numbers badly, so a cell's key is one number.
+const keyOf = (x: number, y: number, z: number) => (x % 2 ** 17) + (y % 2 ** 17) * 2 ** 17 + (z % 2 ** 17) * 2 ** 34;
 
 function meets(entry: Entry, centre: Vector3, extent: Vector3): boolean {
 	const gap = vector.abs(entry.box.centre.sub(centre)).sub(entry.extent).sub(extent);
@@ -29,7 +32,7 @@ function meets(entry: Entry, centre: Vector3, extent: Vector3): boolean {
 /** The parts of one WorldRoot by place. It is made by the first query, and files moved parts at the next. */
 export class PartIndex {
 	private readonly entries = new Map<Node, Entry>();
-	private readonly stale = new Set<Entry>();
+	private stale = new Set<Entry>();
 	private readonly levels = new Map<number, Level>();
 	private serial = 0;
 
@@ -65,7 +68,8 @@ export class PartIndex {
 			}
 		} else {
 			for (const entry of this.stale) this.file(entry);
-			this.stale.clear();
+			// Clearing would keep its capacity, which every later query would walk.
+			this.stale = new Set();
 			for (const [, level] of this.levels) this.search(level, centre, extent, found);
 		}
 		return found.sort((a, b) => a.serial < b.serial).map((entry) => entry.part);
@@ -82,7 +86,7 @@ export class PartIndex {
 		if (!(spanned < cellCount)) return cells.forEach(visit);
 		for (const x of $range(low.X, high.X)) {
 			for (const y of $range(low.Y, high.Y))
-				for (const z of $range(low.Z, high.Z)) visit(cells.get(vector.create(x, y, z)));
+				for (const z of $range(low.Z, high.Z)) visit(cells.get(keyOf(x, y, z)));
 		}
 	}
 
@@ -92,8 +96,8 @@ export class PartIndex {
 		const extent = (entry.extent = extentOf(entry.box));
 		const span = 2 * math.max(extent.X, extent.Y, extent.Z);
 		const cellSize = 4 ** math.ceil(math.log(math.max(span, 16), 4));
-		// Adding zero turns -0 into 0, which would be another key.
-		const cell = vector.floor(entry.box.centre.div(cellSize)).add(vector.create(0, 0, 0));
+		const at = vector.floor(entry.box.centre.div(cellSize));
+		const cell = keyOf(at.X, at.Y, at.Z);
 		if (cell !== cell || span !== span) return;
 		if (!this.levels.has(cellSize)) this.levels.set(cellSize, { cellSize, cells: new Map(), cellCount: 0 });
 		const level = this.levels.get(cellSize)!;

@@ -1,0 +1,20 @@
+import { createWorld, PeerView, Switches } from "../support/world";
+
+/** A world, a way to make anchored parts in it, and a log to compare. */
+export function setUp(switches?: Partial<Switches>) {
+	const world = createWorld({ switches });
+	const { server } = world;
+	const log: defined[] = [];
+	const part = (properties?: Partial<WritableInstanceProperties<Part>>, peer: PeerView = server) =>
+		peer.create("Part", { Anchored: true, Size: new Vector3(2, 2, 2), Parent: peer.workspace, ...properties });
+	/** Logs `label` each time the signal fires. */
+	const note = (signal: RBXScriptSignal<Callback>, label: string) => signal.Connect(() => log.push(label));
+	const params = (fields: Partial<OverlapParams> & { Tolerance?: number }) => {
+		const made = (server.globals.OverlapParams as Record<string, () => Record<string, unknown>>).new();
+		for (const [key, value] of pairs(fields)) made[key as string] = value;
+		return made as unknown as OverlapParams;
+	};
+	return { world, server, workspace: server.workspace, log, part, note, params };
+}
+
+export const namesOf = (instances: Instance[]) => instances.map((instance) => instance.Name).sort();
