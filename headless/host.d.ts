@@ -57,6 +57,7 @@ declare namespace vector {
 	function create(x: number, y: number, z: number): Vector3;
 }
 
+// eslint-disable-next-line roblox-ts/no-invalid-identifier -- This adds to the library, and hides nothing.
 declare namespace table {
 	/** As the last argument of a call, or as a result, this stands for all the values. */
 	function unpack(list: unknown[], first: number, last: number): never;

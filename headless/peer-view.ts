@@ -35,7 +35,7 @@ export class PeerView {
 		className: T,
 		properties: Partial<WritableInstanceProperties<CreatableInstances[T]>> = {},
 	): CreatableInstances[T] {
-		const instance = (this.globals.Instance as Record<string, Callback>).new(className) as Fields;
+		const instance = new (this.globals.Instance as typeof Instance)(className) as unknown as Fields;
 		const given = properties as Fields;
 		if (given.Shape !== undefined) instance.Shape = given.Shape;
 		for (const [key, value] of pairs(given)) if (key !== "Parent") instance[key] = value;

@@ -230,7 +230,7 @@ export class Participant {
 
 function packAll(args: unknown[]): Packed {
 	let count = 0;
-	for (const [index] of pairs(args)) count = math.max(count, index);
+	for (const [index] of args as unknown as Map<number, unknown>) count = math.max(count, index);
 	(args as Packed).n = count;
 	return args as Packed;
 }

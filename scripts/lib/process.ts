@@ -49,3 +49,8 @@ export function main(body: () => Promise<void>): void {
 		process.exitCode = 1;
 	});
 }
+
+/** Runs the npm that started this script. Going through Node spares Windows a shell. */
+export function npm(args: string[], options?: RunOptions): Promise<string> {
+	return run(process.execPath, [process.env.npm_execpath!, ...args], options);
+}

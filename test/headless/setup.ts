@@ -10,9 +10,9 @@ export function setUp(switches?: Partial<Switches>) {
 	/** Logs `label` each time the signal fires. */
 	const note = (signal: RBXScriptSignal<Callback>, label: string) => signal.Connect(() => log.push(label));
 	const params = (fields: Partial<OverlapParams> & { Tolerance?: number }) => {
-		const made = (server.globals.OverlapParams as Record<string, () => Record<string, unknown>>).new();
-		for (const [key, value] of pairs(fields)) made[key as string] = value;
-		return made as unknown as OverlapParams;
+		const made = new (server.globals.OverlapParams as typeof OverlapParams)();
+		for (const [key, value] of pairs(fields)) made[key] = value as never;
+		return made;
 	};
 	return { world, server, workspace: server.workspace, log, part, note, params };
 }

@@ -1,0 +1,12 @@
+import { buildPackageAndEngine, listFiles, rojoBuild } from "./build";
+import { buildTestPlace, listSpecs } from "./specs";
+
+/** Builds the files that people open in Studio, and returns their paths. */
+export async function buildArtifacts(): Promise<string[]> {
+	const [model, tests] = ["build/Zonecast.rbxm", "build/ZonecastTests.rbxl"];
+	await buildPackageAndEngine();
+	await rojoBuild("plain.project.json", model);
+	const portable = listSpecs().filter((file) => !file.endsWith(".world.spec.ts"));
+	await buildTestPlace([...listFiles("test/studio"), ...portable], tests);
+	return [model, tests];
+}

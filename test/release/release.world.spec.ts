@@ -1,0 +1,76 @@
+import type { Blueprint } from "../../build/headless";
+import { expectEqual } from "../support/expect";
+import { createWorld, engine } from "../support/world";
+
+/** The game in `game/`, in plain Luau. */
+const PLAIN_SHARED = `
+	local Zonecast = require(game.ReplicatedStorage.Zonecast)
+	local network = Zonecast.defineNetwork({
+		prefabs = { Monster = { state = { health = Zonecast.Schema.u16 } } },
+		rpcs = { Roar = { args = { Zonecast.Schema.string(32) } } },
+	})`;
+const PLAIN_SERVER = `${PLAIN_SHARED}
+	local dungeon = Zonecast.Zone.fromRegion(CFrame.new(), Vector3.new(20, 20, 20))
+	dungeon.playerEntered:Connect(function(player) print(player.Name .. " entered") end)
+	local server = Zonecast.ServerNetwork.new(network)
+	server:bindZone(dungeon, "dungeon")
+	server:instantiate("Monster", { state = { health = 100 }, areas = { "dungeon" } })
+	task.wait(2)
+	server:callRpcToArea("Roar", Zonecast.MessageReceiver.AllClientsInArea, { "dungeon" }, "grr")`;
+const PLAIN_CLIENT = `${PLAIN_SHARED}
+	local client = Zonecast.ClientNetwork.new(network)
+	client:observeObjects("Monster", function(monster) print("monster with " .. monster.state.health .. " health") end)
+	client:onRpc("Roar", function(_, sound) print(sound) end)`;
+
+function open(place: Blueprint[]) {
+	const lines: string[] = [];
+	const world = createWorld({ place, onLog: ({ peer, message }) => lines.push(`${peer}: ${message}`) });
+	return { world, lines };
+}
+
+function expectGameToPlay(place: Blueprint[]) {
+	const { world, lines } = open(place);
+	world.join("Alice", { at: new Vector3(20, 0, 0) }).walkTo(Vector3.zero);
+	world.join("Bob", { at: new Vector3(50, 0, 0) });
+	world.run(3);
+	expectEqual(lines, ["Server: Alice entered", "Alice: monster with 100 health", "Alice: grr"]);
+}
+
+const holder = (className: string, children: Blueprint[]) => ({ className, name: className, children });
+const code = (className: string, source: string) => ({ className, name: "Main", children: [], source });
+
+export = () => {
+	for (const source of ["tarball", "git"]) {
+		it(`runs zones and areas in a game that installed it from ${source}`, () => {
+			expectGameToPlay(engine.readBlueprints(`build/installed/${source}.rbxl`));
+		});
+	}
+
+	it("runs zones and areas from Zonecast.rbxm, by plain require", () => {
+		expectGameToPlay([
+			holder("ReplicatedStorage", engine.readBlueprints("build/Zonecast.rbxm")),
+			holder("ServerScriptService", [code("Script", PLAIN_SERVER)]),
+			holder("StarterPlayer", [holder("StarterPlayerScripts", [code("LocalScript", PLAIN_CLIENT)])]),
+		]);
+	});
+
+	it("plays the test place, whose specs pass and whose probes find the engine's switches", () => {
+		const { world, lines } = open(engine.readBlueprints("build/ZonecastTests.rbxl"));
+		world.join("Tester");
+		const findReport = () => lines.find((line) => line.find("Roblox behaves", 1, true)[0] !== undefined);
+		while (findReport() === undefined && world.time < 600) world.run(1);
+		const summary = lines.find((line) => line.find("%d+ passed")[0] !== undefined);
+		expectEqual(summary?.match("[1-9]%d* passed, (%d+) failed")[0], "0", lines.join("\n"));
+
+		const found: Record<string, unknown> = {};
+		for (const [name, answer] of findReport()!.gmatch("\n%u%d+ +(%w+) +([^\n]+)")) found[name as string] = answer;
+		const expected: Record<string, unknown> = {};
+		for (const [name, value] of pairs(world.switches)) expected[name] = value ? "yes" : "no";
+		if (!world.switches.deferredSignals) expected.characterAddedEarly = "yes";
+		// These take a player who leaves, which would end the session in Studio.
+		for (const name of ["leavingSkipsCharacterRemoving", "characterLeavesFirst", "firingDepartedThrows"]) {
+			expected[name] = undefined;
+		}
+		expectEqual(found, expected);
+	});
+};
