@@ -53,16 +53,17 @@ class Subscription implements Connection {
 export class Emitter<Args extends unknown[] = []> implements ReadonlySignal<Args> {
 	public signal?: Signal<(...args: Args) => void>;
 	public readonly subscriptions = new Set<Subscription>();
-	public closed?: true;
 
 	constructor(
 		private readonly name: string,
 		public readonly demand?: Demand,
+		/** Why nobody may connect, if that is so. */
+		public refusal?: string,
 	) {}
 
 	public Connect(handler: (...args: Args) => void): Connection {
-		checkFunction(`${this.name}:Connect`, handler);
-		if (this.closed) fail(`${this.name}:Connect`, "its owner was destroyed; make a new one");
+		if (!typeIs(handler, "function")) checkFunction(`${this.name}:Connect`, handler);
+		if (this.refusal !== undefined) fail(`${this.name}:Connect`, this.refusal);
 		const first = this.signal === undefined;
 		this.signal ??= new Signal();
 		const subscription = new Subscription(this as never, this.signal.Connect(handler));
@@ -99,7 +100,7 @@ export function fire<Args extends unknown[]>(emitter: Emitter<Args> | undefined,
 
 /** Ends the event for good. What was already fired is still delivered, and `demand` is not told. */
 export function close<Args extends unknown[]>(emitter: Emitter<Args>): void {
-	emitter.closed = true;
+	emitter.refusal = "its owner was destroyed; make a new one";
 	for (const subscription of emitter.subscriptions) subscription.Connected = false;
 	emitter.subscriptions.clear();
 	emitter.signal?.Destroy();

@@ -1,0 +1,208 @@
+//!native
+//!optimize 2
+
+/** An entry is listed in every cell that comes within this many studs of its box. */
+export const PADDING = 8;
+
+const FINEST_CELL = 32;
+const LEVEL_RATIO = 4;
+const MOST_CELLS = 36;
+/** Cell numbers are kept in float32 vectors, which count exactly only so far. */
+const LAST_CELL = 2 ** 22;
+/** Puts the ground of most maps, y = 0, in the middle of a cell. */
+const SHIFT = Vector3.one.mul(FINEST_CELL / 2);
+const PAD = Vector3.one.mul(PADDING);
+
+/** What the grid holds. Its box may change only while it is out of the grid. */
+export interface Boxed {
+	boxCentre: Vector3;
+	boxExtent: Vector3;
+	level: Level<never> | false;
+}
+
+export interface Level<T> {
+	readonly scale: number;
+	readonly cells: Map<Vector3, T[]>;
+	readonly disturbed: Set<Vector3>;
+	cellCount: number;
+}
+
+/** Hashed cells at several scales. An entry lives at the finest scale where it needs few cells. */
+export interface Grid<T extends Boxed> {
+	readonly levels: Level<T>[];
+	/** The levels that hold anything. */
+	used: Level<T>[];
+	/** Changes are noted only while someone will ask about them. */
+	watched: boolean;
+	readonly disturbedLevels: Level<T>[];
+	readonly merged: T[];
+}
+
+export function newGrid<T extends Boxed>(): Grid<T> {
+	return { levels: [], used: [], watched: false, disturbedLevels: [], merged: [] };
+}
+
+function cellOf(point: Vector3, scale: number): Vector3 {
+	return vector.floor(point.add(SHIFT).mul(scale));
+}
+
+/** Whether the cells from `low` to `high` are at most `limit`, and near enough to be counted through. */
+function isCountable(low: Vector3, high: Vector3, limit: number): boolean {
+	const span = high.sub(low);
+	return (span.X + 1) * (span.Y + 1) * (span.Z + 1) <= limit && vector.magnitude(low) < LAST_CELL;
+}
+
+function eachCell<T, A>(
+	level: Level<T>,
+	low: Vector3,
+	high: Vector3,
+	visit: (level: Level<T>, key: Vector3, argument: A) => void,
+	argument: A,
+): void {
+	for (const x of $range(low.X, high.X)) {
+		for (const y of $range(low.Y, high.Y)) {
+			for (const z of $range(low.Z, high.Z)) visit(level, new Vector3(x, y, z), argument);
+		}
+	}
+}
+
+function eachCellOf<T extends Boxed>(entry: T, visit: (level: Level<T>, key: Vector3, entry: T) => void): void {
+	const level = entry.level as Level<T>;
+	const reach = entry.boxExtent.add(PAD);
+	const low = cellOf(entry.boxCentre.sub(reach), level.scale);
+	eachCell(level, low, cellOf(entry.boxCentre.add(reach), level.scale), visit, entry);
+}
+
+function addToCell<T extends Boxed>(level: Level<T>, key: Vector3, entry: T): void {
+	const cell = level.cells.get(key);
+	if (cell !== undefined) {
+		cell.push(entry);
+	} else {
+		level.cells.set(key, [entry]);
+		level.cellCount += 1;
+	}
+}
+
+function removeFromCell<T extends Boxed>(level: Level<T>, key: Vector3, entry: T): void {
+	const cell = level.cells.get(key)!;
+	cell.unorderedRemove(cell.indexOf(entry));
+	if (cell.size() > 0) return;
+	level.cells.delete(key);
+	level.cellCount -= 1;
+}
+
+function disturbCell<T>(level: Level<T>, key: Vector3): void {
+	level.disturbed.add(key);
+}
+
+function listUsed<T extends Boxed>(grid: Grid<T>): void {
+	grid.used = grid.levels.filter((level) => level.cellCount > 0);
+}
+
+/** Notes that answers near this entry may have changed. */
+export function disturb<T extends Boxed>(grid: Grid<T>, entry: T): void {
+	const level = entry.level as Level<T> | false;
+	if (!grid.watched || level === false) return;
+	if (!grid.disturbedLevels.includes(level)) grid.disturbedLevels.push(level);
+	eachCellOf(entry, disturbCell);
+}
+
+/** Whether anything was disturbed within sight of the point since `calm`. */
+export function isDisturbed<T extends Boxed>(grid: Grid<T>, point: Vector3): boolean {
+	for (const level of grid.disturbedLevels) {
+		if (level.disturbed.has(cellOf(point, level.scale))) return true;
+	}
+	return false;
+}
+
+export function calm<T extends Boxed>(grid: Grid<T>): void {
+	for (const level of grid.disturbedLevels) level.disturbed.clear();
+	grid.disturbedLevels.clear();
+}
+
+/** Adds the entry, unless its box is not finite. */
+export function insert<T extends Boxed>(grid: Grid<T>, entry: T): void {
+	const reach = entry.boxExtent.add(PAD);
+	const low = entry.boxCentre.sub(reach);
+	const high = entry.boxCentre.add(reach);
+	const span = high.sub(low);
+	if (!(span.X + span.Y + span.Z < math.huge)) return;
+	for (const depth of $range(0, math.huge)) {
+		const scale = 1 / (FINEST_CELL * LEVEL_RATIO ** depth);
+		const level = (grid.levels[depth] ??= { scale, cells: new Map(), disturbed: new Set(), cellCount: 0 });
+		if (!isCountable(cellOf(low, scale), cellOf(high, scale), MOST_CELLS)) continue;
+		const wasEmpty = level.cellCount === 0;
+		entry.level = level as Level<never>;
+		eachCellOf(entry, addToCell);
+		if (wasEmpty) listUsed(grid);
+		disturb(grid, entry);
+		return;
+	}
+}
+
+export function remove<T extends Boxed>(grid: Grid<T>, entry: T): void {
+	const level = entry.level;
+	if (level === false) return;
+	disturb(grid, entry);
+	eachCellOf(entry, removeFromCell);
+	entry.level = false;
+	if (level.cellCount === 0) listUsed(grid);
+}
+
+/**
+ * Every entry within sight of the point, and how far that sight is: `PADDING` at least.
+ * The list is the grid's own, and good until the next call.
+ */
+export function near<T extends Boxed>(grid: Grid<T>, point: Vector3): LuaTuple<[readonly T[] | undefined, number]> {
+	const shifted = point.add(SHIFT);
+	let found: T[] | undefined;
+	for (const level of grid.used) {
+		const cell = level.cells.get(vector.floor(shifted.mul(level.scale)));
+		if (cell === undefined) continue;
+		if (found === undefined) {
+			found = cell;
+			continue;
+		}
+		const merged = grid.merged;
+		if (found !== merged) {
+			merged.clear();
+			found.move(0, found.size() - 1, 0, merged);
+			found = merged;
+		}
+		cell.move(0, cell.size() - 1, merged.size(), merged);
+	}
+	// Coarse cells share their walls with fine ones, so the finest cell's nearest wall bounds them all.
+	const offCentre = vector.abs(point.sub(vector.floor(shifted.div(FINEST_CELL)).mul(FINEST_CELL)));
+	return $tuple(found, PADDING + FINEST_CELL / 2 - math.max(offCentre.X, offCentre.Y, offCentre.Z));
+}
+
+const seen = new Set<Boxed>();
+
+function collectCell<T extends Boxed>(level: Level<T>, key: Vector3, into: T[]): void {
+	const cell = level.cells.get(key);
+	if (cell === undefined) return;
+	for (const entry of cell) {
+		if (seen.has(entry)) continue;
+		seen.add(entry);
+		into.push(entry);
+	}
+}
+
+/** Every entry within `PADDING` of the box, once each. The list is the grid's own, and good until the next call. */
+export function within<T extends Boxed>(grid: Grid<T>, low: Vector3, high: Vector3): readonly T[] {
+	const found = grid.merged;
+	found.clear();
+	for (const level of grid.used) {
+		const first = cellOf(low, level.scale);
+		const last = cellOf(high, level.scale);
+		if (isCountable(first, last, level.cellCount)) {
+			eachCell(level, first, last, collectCell, found);
+			continue;
+		}
+		for (const [key] of level.cells) {
+			if (vector.min(vector.max(first, key), last) === key) collectCell(level, key, found);
+		}
+	}
+	for (const entry of found) seen.delete(entry);
+	return found;
+}

@@ -1,0 +1,56 @@
+//!native
+//!optimize 2
+
+export const enum Shape {
+	Block,
+	Ball,
+	Cylinder,
+	Wedge,
+	CornerWedge,
+	/** Only its box is known, so distance can prove "out" but never "in". */
+	Mesh,
+}
+
+/** A shape placed in the world. The rotation is kept as rows, so that no hot path calls into CFrame. */
+export interface Solid {
+	shape: Shape;
+	cframe: CFrame;
+	half: Vector3;
+	centre: Vector3;
+	rowX: Vector3;
+	rowY: Vector3;
+	rowZ: Vector3;
+}
+
+export function setPose(solid: Solid, cframe: CFrame): void {
+	const [x, y, z, xx, xy, xz, yx, yy, yz, zx, zy, zz] = cframe.GetComponents();
+	solid.cframe = cframe;
+	solid.centre = new Vector3(x, y, z);
+	solid.rowX = new Vector3(xx, xy, xz);
+	solid.rowY = new Vector3(yx, yy, yz);
+	solid.rowZ = new Vector3(zx, zy, zz);
+}
+
+/** Half the size of the world-aligned box around the solid. */
+export function extentOf(solid: Solid): Vector3 {
+	const half = solid.half;
+	return new Vector3(
+		vector.dot(vector.abs(solid.rowX), half),
+		vector.dot(vector.abs(solid.rowY), half),
+		vector.dot(vector.abs(solid.rowZ), half),
+	);
+}
+
+export function boxVolume(half: Vector3): number {
+	return half.X * half.Y * half.Z * 8;
+}
+
+/** The radius of the largest ball about the centre that the shape surely contains. */
+export function innerRadius(shape: Shape, half: Vector3): number {
+	return shape <= Shape.Cylinder ? math.min(half.X, half.Y, half.Z) : 0;
+}
+
+/** The radius of a ball about the centre that contains the shape, however it is turned. */
+export function outerRadius(shape: Shape, half: Vector3): number {
+	return shape === Shape.Ball ? innerRadius(shape, half) : vector.magnitude(half);
+}

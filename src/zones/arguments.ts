@@ -1,0 +1,124 @@
+// Checks what users pass, before anything is changed.
+import { Shape } from "../geometry/solid";
+import { fail, show } from "../support/errors";
+import { Accuracy, Detection, enumReader, readAccuracy, readDetection } from "./enums";
+import { Settings } from "./records";
+import { PART_TYPES } from "./space/shapes";
+
+const DEFAULTS: Settings = {
+	accuracy: Accuracy.High,
+	enterDetection: Detection.Centre,
+	exitDetection: Detection.Centre,
+	autoUpdate: true,
+	respectUpdateQueue: true,
+	priority: 0,
+	exitMargin: 0,
+	sweep: false,
+	filter: false,
+	disableCanTouch: false,
+	enabled: true,
+};
+
+type Reader = (call: string, value: unknown) => unknown;
+
+function isFinite(value: number): boolean {
+	return math.abs(value) < math.huge;
+}
+
+export function readBoolean(call: string, value: unknown): boolean {
+	return typeIs(value, "boolean") ? value : fail(call, `expected true or false, got ${show(value)}`);
+}
+
+export function readName(call: string, value: unknown): string {
+	if (typeIs(value, "string") && value !== "") return value;
+	return fail(call, `expected a string that is not empty, got ${show(value)}`);
+}
+
+function readNumber(call: string, value: unknown): number {
+	return typeIs(value, "number") && isFinite(value)
+		? value
+		: fail(call, `expected a finite number, got ${show(value)}`);
+}
+
+export function readAmount(call: string, value: unknown): number {
+	const amount = readNumber(call, value);
+	return amount >= 0 ? amount : fail(call, `expected 0 or more, got ${amount}`);
+}
+
+/** What reads each option, and each assignable property of the same name. */
+export const OPTION_READERS: { readonly [name: string]: Reader | undefined } = {
+	name: readName,
+	accuracy: readAccuracy,
+	detection: readDetection,
+	enterDetection: readDetection,
+	exitDetection: readDetection,
+	autoUpdate: readBoolean,
+	respectUpdateQueue: readBoolean,
+	priority: readNumber,
+	exitMargin: readAmount,
+	sweep: readBoolean,
+	disableCanTouch: readBoolean,
+	filter: (call, value) =>
+		typeIs(value, "function") ? value : fail(call, `expected a function, got ${show(value)}`),
+	metadata: (_, value) => value,
+};
+
+export function readSettings(call: string, options: unknown): Settings {
+	if (options === undefined) return DEFAULTS;
+	if (!typeIs(options, "table")) fail(call, `expected a table of options, got ${show(options)}`);
+	const given: { [name: string]: unknown } = {};
+	for (const [name, value] of options as Map<string, unknown>) {
+		const read = OPTION_READERS[name];
+		if (read === undefined) {
+			const names = [...(OPTION_READERS as unknown as Map<string, Reader>)].map(([known]) => known).sort();
+			fail(call, `${show(name)} is not an option; use ${names.join(", ")}`);
+		}
+		given[name] = read(`${call}: ${name}`, value);
+	}
+	given.enterDetection ??= given.detection;
+	given.exitDetection ??= given.detection;
+	given.name = given.detection = given.metadata = undefined;
+	return next(given)[0] === undefined ? DEFAULTS : { ...DEFAULTS, ...given };
+}
+
+/** The instances that a container names. */
+export function readContainer(call: string, container: unknown): readonly Instance[] {
+	if (typeIs(container, "Instance")) return [container];
+	const fix = "pass a Folder, a Model, a BasePart or an array of parts";
+	if (!typeIs(container, "table")) fail(call, `${show(container)} is not a container; ${fix}`);
+	const roots = new Array<Instance>();
+	for (const [key, entry] of container as Map<unknown, unknown>) {
+		if (!typeIs(entry, "Instance")) fail(call, `entry ${show(key)} of the container is ${show(entry)}; ${fix}`);
+		roots.push(entry);
+	}
+	return roots;
+}
+
+export function readCFrame(call: string, value: unknown): CFrame {
+	if (typeIs(value, "CFrame") && isFinite(vector.magnitude(value.Position.add(value.LookVector)))) return value;
+	return fail(call, `expected a finite CFrame, got ${show(value)}`);
+}
+
+/** Returns half the size. */
+export function readSize(call: string, value: unknown): Vector3 {
+	if (typeIs(value, "Vector3") && value.X > 0 && value.Y > 0 && value.Z > 0) {
+		if (isFinite(value.X + value.Y + value.Z)) return value.div(2);
+	}
+	return fail(call, `expected a Vector3 size, finite and above 0 on each axis, got ${show(value)}`);
+}
+
+export function readPoint(call: string, value: unknown): Vector3 {
+	if (typeIs(value, "Vector3")) return value;
+	return typeIs(value, "CFrame") ? value.Position : fail(call, `expected a Vector3 or CFrame, got ${show(value)}`);
+}
+
+export function checkInstance(call: string, value: unknown, className: "Player" | "BasePart"): void {
+	if (!typeIs(value, "Instance") || !value.IsA(className)) fail(call, `expected a ${className}, got ${show(value)}`);
+}
+
+const SHAPE_NAMES = PART_TYPES.map((partType) => partType.Name as string);
+const readShapeName = enumReader<string>("a shape", new Map(SHAPE_NAMES.map((name) => [name, name])));
+
+export function readShape(call: string, value: unknown): Shape {
+	return SHAPE_NAMES.indexOf(readShapeName(call, typeIs(value, "EnumItem") ? value.Name : value));
+}

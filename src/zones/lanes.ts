@@ -1,0 +1,117 @@
+//!native
+//!optimize 2
+import { Detection, INTERVALS } from "./enums";
+import { Core, Kind, Lane, Mover } from "./records";
+
+const FRAME_RATE = 60;
+
+function newLane(kind: Kind): Lane {
+	return {
+		kind,
+		members: new Set(),
+		stale: new Set(),
+		buckets: [[]],
+		cursor: 0,
+		credit: 0,
+		interval: 0,
+		zoneCount: 0,
+		accuracyCounts: new Map(),
+		wholeBodyCount: 0,
+		sweepCount: 0,
+		zoneVolume: 0,
+		bodyVolume: 0,
+	};
+}
+
+export const playerLane = newLane(Kind.Player);
+export const itemLane = newLane(Kind.Item);
+export const localPlayerLane = newLane(Kind.LocalPlayer);
+export const partLane = newLane(Kind.Part);
+export const followerLane = newLane(Kind.Follower);
+export const lanes: readonly Lane[] = [playerLane, itemLane, localPlayerLane, partLane, followerLane];
+
+/** The lanes that some zone listens to. */
+export const activeLanes = new Array<Lane>();
+
+/** Those to check in the next step, whatever their turn. */
+export const hurried = new Set<Mover>();
+
+let dealt = 0;
+
+/** Gives the mover a turn in each interval. The turn never shifts, so no check is ever late. */
+export function schedule(mover: Mover): void {
+	if (mover.bucket !== false) return;
+	const buckets = mover.lane.buckets;
+	dealt += 1;
+	const bucket = buckets[dealt % buckets.size()];
+	mover.bucket = bucket;
+	mover.slot = bucket.push(mover) - 1;
+}
+
+export function unschedule(mover: Mover): void {
+	const bucket = mover.bucket;
+	if (bucket === false) return;
+	bucket[bucket.size() - 1].slot = mover.slot;
+	bucket.unorderedRemove(mover.slot);
+	mover.bucket = false;
+}
+
+/** Makes the mover's next check a full one. */
+export function wake(mover: Mover): void {
+	mover.clearanceSquared = -1;
+	if (mover.body !== false) schedule(mover);
+}
+
+export function hurry(mover: Mover): void {
+	if (mover.body === false) return;
+	wake(mover);
+	hurried.add(mover);
+}
+
+/** Follows the finest accuracy that any of the lane's zones asks for. */
+export function retime(lane: Lane): void {
+	let interval = math.huge;
+	for (const [accuracy, count] of lane.accuracyCounts) {
+		if (count > 0) interval = math.min(interval, INTERVALS.get(accuracy)!);
+	}
+	if (interval === math.huge || interval === lane.interval) return;
+	const previous = lane.buckets;
+	lane.interval = interval;
+	lane.buckets = [];
+	lane.cursor = 0;
+	for (const _ of $range(1, math.max(1, math.round(interval * FRAME_RATE)))) lane.buckets.push([]);
+	for (const bucket of previous) {
+		for (const mover of bucket) {
+			mover.bucket = false;
+			schedule(mover);
+			// A new turn could otherwise come later than the old one was due.
+			hurried.add(mover);
+		}
+	}
+}
+
+export function usesWholeBody(zone: Core): boolean {
+	const { enterDetection, exitDetection } = zone.settings;
+	return enterDetection === Detection.WholeBody || exitDetection === Detection.WholeBody;
+}
+
+/** Adds a zone's needs to the lanes of its mask, or takes them away. */
+export function tally(zone: Core, sign: 1 | -1): void {
+	const { accuracy, sweep } = zone.settings;
+	for (const lane of lanes) {
+		if ((zone.mask & lane.kind) === 0) continue;
+		lane.zoneCount += sign;
+		lane.zoneVolume += sign * zone.bulk;
+		lane.accuracyCounts.set(accuracy, (lane.accuracyCounts.get(accuracy) ?? 0) + sign);
+		if (usesWholeBody(zone)) lane.wholeBodyCount += sign;
+		if (sweep) lane.sweepCount += sign;
+	}
+}
+
+export function addBulk(zone: Core, volume: number): void {
+	zone.bulk += volume;
+	if (zone.mask === 0) return;
+	for (const lane of lanes) {
+		if ((zone.mask & lane.kind) !== 0) lane.zoneVolume += volume;
+	}
+}

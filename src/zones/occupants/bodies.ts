@@ -1,0 +1,158 @@
+//!native
+//!optimize 2
+// Reads what an occupant is made of: its root, its limbs and their sizes.
+import { Workspace } from "@rbxts/services";
+import { boxVolume, innerRadius, outerRadius, Shape } from "../../geometry/solid";
+import { Lane, Limb, Mover } from "../records";
+import { isSolidPart, shapeOf } from "../space/shapes";
+import { Locatable, Occupant, Positioned } from "../types";
+
+/** A position that is in no zone, and that no move starts from. */
+export const NOWHERE = Vector3.one.mul(0 / 0);
+/** How much further than in its present pose an animation may stretch a character's limbs. */
+const STRETCH = 1.75;
+
+/** Stands for a point. Only against a mesh does it need a size: the smallest that the engine simulates. */
+export const SPECK: Limb = {
+	part: undefined,
+	shape: Shape.Block,
+	half: Vector3.one.mul(0.025),
+	inner: 0,
+	outer: 0,
+	cframe: CFrame.identity,
+};
+
+function positionOf(subject: Locatable): Vector3 {
+	return subject.getCFrame().Position;
+}
+
+function readerFor(subject: Occupant): (() => Vector3) | false {
+	if (typeIs(subject, "Instance")) {
+		if (subject.IsA("Bone")) return () => subject.TransformedWorldCFrame.Position;
+		if (subject.IsA("Attachment")) return () => subject.WorldPosition;
+		return subject.IsA("Camera") && (() => subject.CFrame.Position);
+	}
+	// A user's table may stop making sense at any time. It is then nowhere, and the step goes on.
+	if (isLocatable(subject)) {
+		return () => {
+			const [ok, position] = pcall(positionOf, subject);
+			return ok && !subject.destroyed && typeIs(position, "Vector3") ? position : NOWHERE;
+		};
+	}
+	return () => {
+		const position: unknown = (subject as Positioned).Position;
+		return typeIs(position, "Vector3") ? position : NOWHERE;
+	};
+}
+
+export function isLocatable(value: unknown): value is Locatable {
+	return typeIs(value, "table") && typeIs((value as { getCFrame?: unknown }).getCFrame, "function");
+}
+
+export function newMover(subject: Occupant, lane: Lane): Mover {
+	return {
+		subject,
+		lane,
+		root: false,
+		read: readerFor(subject),
+		body: false,
+		model: false,
+		limbs: false,
+		span: 0,
+		jointed: false,
+		anchor: NOWHERE,
+		clearanceSquared: -1,
+		last: NOWHERE,
+		resting: false,
+		nearby: false,
+		pending: false,
+		found: [],
+		crossed: false,
+		stays: new Set(),
+		stayCount: 0,
+		bucket: false,
+		slot: -1,
+	};
+}
+
+export function locate(mover: Mover): Vector3 {
+	return mover.root !== false ? mover.root.Position : (mover.read as () => Vector3)();
+}
+
+function newLimb(part: BasePart): Limb {
+	const shape = shapeOf(part);
+	const half = part.Size.div(2);
+	return {
+		part,
+		shape,
+		half,
+		inner: innerRadius(shape, half),
+		outer: outerRadius(shape, half),
+		cframe: SPECK.cframe,
+	};
+}
+
+/** A character's limbs are its own parts. Any other model's are all the parts in it that are not worn or held. */
+function collectLimbs(holder: Instance, deep: boolean, into: BasePart[]): BasePart[] {
+	for (const child of holder.GetChildren()) {
+		if (isSolidPart(child)) into.push(child);
+		if (deep && !child.IsA("Accoutrement") && !child.IsA("Tool")) collectLimbs(child, deep, into);
+	}
+	return into;
+}
+
+function findRoot(mover: Mover, model: Model): BasePart | undefined {
+	const named = model.FindFirstChild("HumanoidRootPart");
+	if (named?.IsA("BasePart")) {
+		mover.jointed ||= model.FindFirstChildOfClass("Humanoid") !== undefined;
+		return named;
+	}
+	// A character without its root has not arrived yet, or has streamed out.
+	if (mover.jointed) return undefined;
+	if (model.PrimaryPart?.IsDescendantOf(model)) return model.PrimaryPart;
+	let largest: BasePart | undefined;
+	for (const part of collectLimbs(model, true, [])) {
+		if (largest === undefined || boxVolume(part.Size) > boxVolume(largest.Size)) largest = part;
+	}
+	return largest;
+}
+
+/** Reads the mover's body afresh. It has none while it is not under Workspace. */
+export function readBody(mover: Mover): void {
+	const subject = mover.subject;
+	mover.root = mover.body = mover.limbs = false;
+	if (!typeIs(subject, "Instance")) {
+		mover.body = SPECK;
+		return;
+	}
+	let instance: Instance | undefined = subject;
+	if (subject.IsA("Player")) {
+		instance = subject.Character;
+		mover.model = subject.Character ?? false;
+		mover.jointed = true;
+	} else if (subject.IsA("Model")) {
+		mover.model = subject;
+	}
+	if (instance === undefined || !instance.IsDescendantOf(Workspace)) return;
+	if (mover.read !== false) {
+		mover.body = SPECK;
+		return;
+	}
+	const root = mover.model !== false ? findRoot(mover, mover.model) : (instance as BasePart);
+	if (root === undefined) return;
+	mover.root = root;
+	mover.body = newLimb(root);
+	mover.span = mover.body.outer;
+}
+
+/** Lists the model's limbs if that is still to do, and measures how far they reach from the root's position. */
+export function measureLimbs(mover: Mover, model: Model, position: Vector3): Limb[] {
+	if (mover.limbs === false) mover.limbs = collectLimbs(model, !mover.jointed, []).map(newLimb);
+	let span = (mover.body as Limb).outer;
+	for (const limb of mover.limbs) {
+		const reach = vector.magnitude(limb.part!.Position.sub(position)) + limb.outer;
+		if (reach > span) span = reach;
+	}
+	mover.span = mover.jointed ? span * STRETCH : span;
+	return mover.limbs;
+}

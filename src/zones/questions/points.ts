@@ -1,0 +1,127 @@
+//!native
+//!optimize 2
+// Questions about places. They are geometry alone: filters and groups are about occupants.
+import { signedDistance } from "../../geometry/distance";
+import { near } from "../../geometry/grid";
+import { boxVolume, Shape } from "../../geometry/solid";
+import { overlapsAsCopies } from "../checks/engine";
+import { nextStamp } from "../counters";
+import { SPECK } from "../occupants/bodies";
+import { Core, Outline, Piece } from "../records";
+import { FEW_PIECES, pollZones, refresh } from "../space/motion";
+import { grid, outlineOf } from "../space/pieces";
+
+const REGION_GRID = 4;
+/** Only a zone with next to no volume in its boxes, such as a hair-thin mesh, runs out of tries. */
+const MOST_TRIES = 2000;
+const ZERO = Vector3.zero;
+const NO_PIECES: readonly Piece[] = [];
+
+const random = new Random();
+
+function gapToIndexBox(piece: Piece, point: Vector3): number {
+	return vector.magnitude(vector.max(vector.abs(point.sub(piece.boxCentre)).sub(piece.boxExtent), ZERO));
+}
+
+function contains(piece: Piece, point: Vector3): boolean {
+	if (gapToIndexBox(piece, point) > 0.01 || !(signedDistance(piece, point) <= 0)) return false;
+	if (piece.shape !== Shape.Mesh) return true;
+	SPECK.cframe = new CFrame(point);
+	return overlapsAsCopies(SPECK, piece);
+}
+
+/** The zone's pieces that contain the point, or undefined if none does. */
+export function piecesAt(zone: Core, point: Vector3): Piece[] | undefined {
+	let found: Piece[] | undefined;
+	for (const piece of zone.pieces.size() <= FEW_PIECES ? zone.pieces : (near(grid, point)[0] ?? NO_PIECES)) {
+		if (piece.zone === zone && contains(piece, point)) (found ??= []).push(piece);
+	}
+	return found;
+}
+
+export function zonesAt(point: Vector3): Core[] {
+	pollZones(false);
+	const zones = new Array<Core>();
+	const stamp = nextStamp();
+	for (const piece of near(grid, point)[0] ?? NO_PIECES) {
+		if (!contains(piece, point)) continue;
+		const zone = piece.zone;
+		if (zone.stamp === stamp || !zone.settings.enabled) continue;
+		zone.stamp = stamp;
+		zones.push(zone);
+	}
+	return zones;
+}
+
+export function partsOf(pieces: readonly Piece[]): BasePart[] {
+	const parts = new Array<BasePart>();
+	for (const piece of pieces) {
+		if (piece.part !== undefined) parts.push(piece.part);
+	}
+	return parts;
+}
+
+function nearest(zone: Core, pieces: readonly Piece[], point: Vector3): number {
+	let best = math.huge;
+	for (const piece of pieces) {
+		if (piece.zone !== zone || gapToIndexBox(piece, point) >= best) continue;
+		const distance = signedDistance(piece, point);
+		if (distance <= 0) return 0;
+		if (distance < best) best = distance;
+	}
+	return best;
+}
+
+export function distanceTo(zone: Core, point: Vector3): number {
+	refresh(zone);
+	if (zone.pieces.size() > FEW_PIECES) {
+		const [pieces, sight] = near(grid, point);
+		const distance = nearest(zone, pieces ?? NO_PIECES, point);
+		if (distance <= sight) return distance;
+	}
+	return nearest(zone, zone.pieces, point);
+}
+
+export function regionOf(zone: Core): Region3 {
+	refresh(zone);
+	const outline = outlineOf(zone);
+	if (outline === undefined) return new Region3(ZERO, ZERO);
+	// A quarter turn leaves float dust, which must not push a face that is on the grid out to the next line.
+	const dust = Vector3.one.mul(1e-4);
+	return new Region3(
+		vector.floor(outline.low.add(dust).div(REGION_GRID)).mul(REGION_GRID),
+		vector.ceil(outline.high.sub(dust).div(REGION_GRID)).mul(REGION_GRID),
+	);
+}
+
+function pickPiece(zone: Core, { runningVolume }: Outline): Piece {
+	let low = 0;
+	let high = runningVolume.size() - 1;
+	const target = random.NextNumber() * runningVolume[high];
+	while (low < high) {
+		const middle = (low + high).idiv(2);
+		if (runningVolume[middle] > target) high = middle;
+		else low = middle + 1;
+	}
+	return zone.pieces[low];
+}
+
+/**
+ * Draws from the pieces' boxes or from the zone's bounds, whichever has less volume, until a draw is inside.
+ * Where boxes overlap, only a draw from the first piece there counts, which keeps the result uniform.
+ */
+export function randomPoint(zone: Core): LuaTuple<[Vector3, BasePart[]] | [undefined, undefined]> {
+	refresh(zone);
+	const outline = outlineOf(zone);
+	if (outline === undefined) return $tuple(undefined, undefined);
+	const half = outline.high.sub(outline.low).div(2);
+	const fromBounds = boxVolume(half) < outline.runningVolume[zone.pieces.size() - 1];
+	for (const _ of $range(1, MOST_TRIES)) {
+		const draw = new Vector3(random.NextNumber(-1, 1), random.NextNumber(-1, 1), random.NextNumber(-1, 1));
+		const piece = fromBounds ? undefined : pickPiece(zone, outline);
+		const point = piece?.cframe.mul(draw.mul(piece.half)) ?? outline.low.add(half).add(draw.mul(half));
+		const pieces = piecesAt(zone, point);
+		if (pieces !== undefined && (fromBounds || pieces[0] === piece)) return $tuple(point, partsOf(pieces));
+	}
+	return $tuple(undefined, undefined);
+}

@@ -1,0 +1,207 @@
+// The plain records that the zone modules share. None of them reaches a user.
+import type { Janitor } from "@rbxts/janitor";
+import type { Boxed } from "../geometry/grid";
+import type { Shape, Solid } from "../geometry/solid";
+import type { Emitter } from "../support/signal";
+import type { Accuracy, Detection } from "./enums";
+import type { ExitReason, Occupant } from "./types";
+
+/** The kinds of occupant. Each is a bit of a zone's mask. */
+export const enum Kind {
+	Player = 1,
+	Item = 2,
+	LocalPlayer = 4,
+	Part = 8,
+	Follower = 16,
+}
+
+/** What options and setters decide. Zones with the defaults share one of these, so it is replaced, never changed. */
+export interface Settings {
+	readonly accuracy: Accuracy;
+	readonly enterDetection: Detection;
+	readonly exitDetection: Detection;
+	readonly autoUpdate: boolean;
+	readonly respectUpdateQueue: boolean;
+	readonly priority: number;
+	readonly exitMargin: number;
+	readonly sweep: boolean;
+	readonly filter: ((occupant: Occupant) => boolean) | false;
+	readonly disableCanTouch: boolean;
+	readonly enabled: boolean;
+}
+
+/** What is worked out from a zone's pieces on demand, and dropped when they change. */
+export interface Outline {
+	readonly low: Vector3;
+	readonly high: Vector3;
+	/** The volumes of the pieces' boxes, summed up to each. */
+	readonly runningVolume: readonly number[];
+}
+
+/** The inside of a `Zone`. */
+export interface Core {
+	readonly id: number;
+	readonly name: string;
+	/** The `Zone` that users hold. */
+	readonly handle: object;
+	settings: Settings;
+	/** The kinds of occupant that steps check against this zone. */
+	mask: number;
+	/** Scratch: which pass over zones saw this one last. */
+	stamp: number;
+	/** How many filters and listeners have to be asked at every check of someone inside. */
+	askers: number;
+	/** How many players and items it has announced. */
+	headcount: number;
+	readonly pieces: Piece[];
+	/** The volume of its pieces' boxes. */
+	bulk: number;
+	readonly channels: Map<Kind, Channel>;
+	/** Each instance that gives it parts, with the way to stop watching that. */
+	readonly roots: Map<Instance, () => void>;
+	readonly parts: Map<BasePart, Piece>;
+	polled?: Set<Piece>;
+	outline?: Outline;
+	group?: Group;
+	/** Runs when it is destroyed. */
+	finalizers?: Set<() => void>;
+	occupied?: Emitter;
+	emptied?: Emitter;
+	updated?: Emitter;
+	/** Names of the areas bound to it. */
+	labels?: string[];
+	relocated?: true;
+	destroyed?: true;
+}
+
+/** One convex part of a zone. */
+export interface Piece extends Solid, Boxed {
+	readonly zone: Core;
+	readonly part: BasePart | undefined;
+	/** Its place in the zone's list, or -1. */
+	slot: number;
+	/** How many of the zone's roots hold its part. */
+	holders: number;
+	connection: RBXScriptConnection | false;
+	/** The `os.clock` of its last change, or false once it has come to rest. */
+	movedAt: number | false;
+}
+
+/** A part of an occupant, or the speck that stands for a point. */
+export interface Limb {
+	readonly part: BasePart | undefined;
+	readonly shape: Shape;
+	readonly half: Vector3;
+	readonly inner: number;
+	readonly outer: number;
+	/** Read only when the engine has to decide. */
+	cframe: CFrame;
+}
+
+/** An occupant as the checks see it. */
+export interface Mover {
+	readonly subject: Occupant;
+	readonly lane: Lane;
+	/** The part whose position is read, or false for a point or an absent body. */
+	root: BasePart | false;
+	/** Reads a point's position. */
+	readonly read: (() => Vector3) | false;
+	/** The root as a limb, or false while the occupant is not in the world. */
+	body: Limb | false;
+	model: Model | false;
+	limbs: Limb[] | false;
+	/** How far a limb may be from the root. */
+	span: number;
+	/** Whether that span holds however the model moves, as it does for a character. */
+	jointed: boolean;
+	/** Where it was last surveyed. */
+	anchor: Vector3;
+	/** The square of how far it may go from the anchor before an answer can change. Negative once woken. */
+	clearanceSquared: number;
+	/** Where it was at its last check. */
+	last: Vector3;
+	/** The pose in which the engine last decided about it. In that pose the answers still stand. */
+	resting: CFrame | false;
+	/** Whether the last survey found it in or beside a zone. */
+	nearby: boolean;
+	/** Whether it waits to be settled in this step. */
+	pending: boolean;
+	/** The zones that it is geometrically in. */
+	readonly found: Core[];
+	/** The zones that it passed through since its last check. */
+	crossed: Core[] | false;
+	stays: Set<Core>;
+	stayCount: number;
+	bucket: Mover[] | false;
+	slot: number;
+	/** Set by a question that wants every piece touched. */
+	touching?: Piece[];
+	janitor?: Janitor;
+	/** Runs when a check finds it nowhere. Returns whether it has gone for good. */
+	vanished?: () => boolean;
+}
+
+/** The occupants of one kind, and what the zones that listen for them ask for. */
+export interface Lane {
+	readonly kind: Kind;
+	/** Those that are in the world. */
+	readonly members: Set<Mover>;
+	/** Those whose body has to be read again. */
+	readonly stale: Set<Mover>;
+	/** One bucket is checked in each frame of an interval. */
+	buckets: Mover[][];
+	cursor: number;
+	credit: number;
+	interval: number;
+	zoneCount: number;
+	readonly accuracyCounts: Map<Accuracy, number>;
+	wholeBodyCount: number;
+	sweepCount: number;
+	zoneVolume: number;
+	bodyVolume: number;
+	/** Runs after each survey of a member has been settled. */
+	settled?: (mover: Mover) => void;
+}
+
+/** A direct listener. What `entered` returns is handed to `exited`. None of the three may throw or yield. */
+export interface Listener<Subject = Occupant, Token = unknown> {
+	readonly entered: (subject: Subject) => Token;
+	readonly exited: (subject: Subject, token: Token) => void;
+	/** Runs at every later check of someone inside, moving or not. */
+	readonly checked?: (subject: Subject) => void;
+}
+
+export interface Link {
+	readonly listener: Listener;
+	/** Those it was told about, with their tokens. */
+	readonly told: Map<Mover, unknown>;
+	stopped: boolean;
+}
+
+/** The listeners of one zone for one kind of occupant. */
+export interface Channel {
+	readonly zone: Core;
+	readonly kind: Kind;
+	demand: number;
+	/** Those whose enter has been announced. */
+	readonly inside: Set<Mover>;
+	/** Replaced, never changed, so that a delivery can walk it while listeners come and go. */
+	links: readonly Link[];
+	entered: Emitter<unknown[]> | undefined;
+	exited: Emitter<unknown[]> | undefined;
+}
+
+export interface Group {
+	readonly members: Set<Core>;
+	/** By kind, how many members have listeners. While any has, all are checked. */
+	readonly demand: Map<Kind, number>;
+	readonly settings: { onlyEnterOnceExitedAll: boolean };
+	/** Each starts listening to one member, and is kept with the ways to stop. */
+	readonly watchers: Map<(zone: Core) => () => void, Map<Core, () => void>>;
+	/** Scratch: the best member so far, and the pass that chose it. */
+	winner?: Core;
+	stamp: number;
+}
+
+/** Why zones that an occupant is geometrically in have turned it down. */
+export type Refusals = Map<Core, ExitReason>;

@@ -1,0 +1,107 @@
+//!native
+//!optimize 2
+// Follows the pieces that move. Physics and welds fire no signal and tweens may skip some, so a part is polled while
+// it is unanchored, and from any signal until it has been still for a while. In between it costs nothing.
+import { Shape } from "../../geometry/solid";
+import { connectLasting } from "../../support/lasting";
+import { Core, Piece } from "../records";
+import { movePiece, placePiece, reindex, removePiece } from "./pieces";
+import { shapeOf } from "./shapes";
+
+const SECONDS_TO_REST = 1;
+/** A zone with so few pieces is read afresh for each question, so it is right even before a deferred signal. */
+export const FEW_PIECES = 4;
+const PROPERTIES = new ReadonlySet<string>(["CFrame", "Size", "Shape", "Anchored"]);
+
+const polledZones = new Set<Core>();
+
+function startPolling(piece: Piece): void {
+	(piece.zone.polled ??= new Set()).add(piece);
+	polledZones.add(piece.zone);
+}
+
+function stopPolling(piece: Piece): void {
+	const zone = piece.zone;
+	if (zone.polled === undefined) return;
+	zone.polled.delete(piece);
+	if (!zone.polled.isEmpty()) return;
+	zone.polled = undefined;
+	polledZones.delete(zone);
+}
+
+function disconnect(piece: Piece): void {
+	if (piece.connection !== false) piece.connection.Disconnect();
+	piece.connection = false;
+}
+
+function listen(piece: Piece, part: BasePart): void {
+	piece.connection = connectLasting(part.Changed as RBXScriptSignal<(property: string) => void>, (property) => {
+		if (!PROPERTIES.has(property) || piece.slot < 0) return;
+		// One move fires four signals, which cost more than the polling that replaces them.
+		disconnect(piece);
+		startPolling(piece);
+	});
+	if (part.Anchored) stopPolling(piece);
+	else startPolling(piece);
+}
+
+export function reshape(piece: Piece, shape: Shape, cframe: CFrame, half: Vector3): void {
+	if (piece.movedAt === false) startPolling(piece);
+	movePiece(piece, shape, cframe, half, os.clock());
+}
+
+/** Reads the piece's part, and tells whether it had changed. */
+function reread(piece: Piece, part: BasePart, wholly: boolean): boolean {
+	const cframe = part.CFrame;
+	const half = wholly ? part.Size.div(2) : piece.half;
+	const shape = wholly ? shapeOf(part) : piece.shape;
+	if (cframe === piece.cframe && half === piece.half && shape === piece.shape) return false;
+	reshape(piece, shape, cframe, half);
+	return true;
+}
+
+function poll(zone: Core, now: number): void {
+	for (const piece of zone.polled!) {
+		const part = piece.part;
+		const listening = piece.connection !== false;
+		if (part !== undefined && zone.settings.autoUpdate && reread(piece, part, !listening)) continue;
+		if (piece.movedAt !== false) {
+			if (now - piece.movedAt < SECONDS_TO_REST) continue;
+			piece.movedAt = false;
+			reindex(piece);
+		}
+		if (part === undefined) stopPolling(piece);
+		else if (!zone.settings.autoUpdate) continue;
+		else if (!listening) listen(piece, part);
+		else if (part.Anchored) stopPolling(piece);
+	}
+}
+
+/** Brings every zone up to date, or only those that something listens to. */
+export function pollZones(listenedOnly: boolean): void {
+	if (polledZones.isEmpty()) return;
+	const now = os.clock();
+	for (const zone of polledZones) {
+		if (!listenedOnly || zone.mask !== 0 || zone.updated?.signal !== undefined) poll(zone, now);
+	}
+}
+
+/** Brings one zone up to date, before a question about it. */
+export function refresh(zone: Core): void {
+	if (zone.polled !== undefined) poll(zone, os.clock());
+	if (zone.pieces.size() > FEW_PIECES || !zone.settings.autoUpdate) return;
+	for (const piece of zone.pieces) {
+		if (piece.part !== undefined && piece.connection !== false) reread(piece, piece.part, true);
+	}
+}
+
+export function followPart(piece: Piece, part: BasePart): void {
+	placePiece(piece, shapeOf(part), part.CFrame, part.Size.div(2));
+	listen(piece, part);
+}
+
+export function dropPiece(piece: Piece): void {
+	disconnect(piece);
+	stopPolling(piece);
+	if (piece.slot >= 0) removePiece(piece);
+}

@@ -1,0 +1,108 @@
+//!native
+//!optimize 2
+// The step, and the one Heartbeat connection that runs it while anything listens.
+import { RunService } from "@rbxts/services";
+import { connectLasting } from "../support/lasting";
+import { fire } from "../support/signal";
+import { checkLane, finishRound, wakeDisturbed } from "./checks/rounds";
+import { activeLanes, partLane } from "./lanes";
+import { refreshMover } from "./occupants/movers";
+import { runScouts, searchAgain } from "./occupants/visitors";
+import { Core } from "./records";
+import { pollZones } from "./space/motion";
+import { changedZones } from "./space/pieces";
+
+const SECONDS_BETWEEN_UPDATES = 0.1;
+
+let heartbeat: RBXScriptConnection | undefined;
+let automatic = true;
+let updateListeners = 0;
+let busy = false;
+let clock = 0;
+
+const awaitingUpdate = new Set<Core>();
+const lastUpdates = setmetatable(new Map<Core, number>(), { __mode: "k" });
+let afterwards: (() => void)[] | undefined;
+
+function announceUpdates(): void {
+	for (const zone of [...awaitingUpdate]) {
+		const since = clock - (lastUpdates.get(zone) ?? -math.huge);
+		if (zone.settings.respectUpdateQueue && since < SECONDS_BETWEEN_UPDATES && !zone.destroyed) continue;
+		awaitingUpdate.delete(zone);
+		lastUpdates.set(zone, clock);
+		fire(zone.updated);
+	}
+}
+
+function advance(dt: number): void {
+	clock += dt;
+	pollZones(true);
+	if (!changedZones.isEmpty()) {
+		for (const zone of changedZones) {
+			searchAgain(zone);
+			if (zone.updated?.signal !== undefined) awaitingUpdate.add(zone);
+		}
+		changedZones.clear();
+	}
+	if (partLane.zoneCount > 0) runScouts(dt);
+	wakeDisturbed();
+	for (const lane of activeLanes) {
+		for (const mover of lane.stale) refreshMover(mover);
+		checkLane(lane, dt);
+	}
+	const chores = afterwards;
+	afterwards = undefined;
+	finishRound();
+	if (chores !== undefined) for (const chore of chores) chore();
+	if (!awaitingUpdate.isEmpty()) announceUpdates();
+}
+
+/** Runs `work`, unless a handler is asking from inside a step, which will then do the same work itself. */
+function exclusively(work: (dt: number) => void, dt: number): void {
+	if (busy) return;
+	busy = true;
+	debug.profilebegin("Zonecast.zones");
+	const [ok, problem] = pcall(work, dt);
+	debug.profileend();
+	busy = false;
+	if (!ok) error(problem, 0);
+}
+
+export function step(dt: number): void {
+	exclusively(advance, dt);
+}
+
+/** Checks the hurried occupants and delivers what is queued, without waiting for a step. */
+export function flush(): void {
+	exclusively(finishRound, 0);
+}
+
+/** Runs the chore once the next step has announced its changes. */
+export function afterNextStep(chore: () => void): void {
+	(afterwards ??= []).push(chore);
+}
+
+/** Connects to Heartbeat if there is work for it, and disconnects if there is none. */
+export function syncHeartbeat(): void {
+	const needed = activeLanes.size() > 0 || updateListeners > 0;
+	if (!needed) {
+		awaitingUpdate.clear();
+		afterwards = undefined;
+	}
+	if (needed && automatic) {
+		heartbeat ??= connectLasting(RunService.Heartbeat, step);
+	} else {
+		heartbeat?.Disconnect();
+		heartbeat = undefined;
+	}
+}
+
+export function setAutomatic(enabled: boolean): void {
+	automatic = enabled;
+	syncHeartbeat();
+}
+
+export function countUpdateListeners(change: 1 | -1): void {
+	updateListeners += change;
+	syncHeartbeat();
+}
