@@ -11,7 +11,7 @@ export function setUp(switches?: Partial<Switches>) {
 	const note = (signal: RBXScriptSignal<Callback>, label: string) => signal.Connect(() => log.push(label));
 	const params = (fields: Partial<OverlapParams> & { Tolerance?: number }) => {
 		const made = new (server.globals.OverlapParams as typeof OverlapParams)();
-		for (const [key, value] of pairs(fields)) made[key] = value as never;
+		for (const [key, value] of pairs(fields)) (made as unknown as Record<string, unknown>)[key] = value;
 		return made;
 	};
 	return { world, server, workspace: server.workspace, log, part, note, params };
