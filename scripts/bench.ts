@@ -1,0 +1,112 @@
+// npm run bench -- [id prefixes] [--seed=N] [--rounds=N] [--native] [--quickzone=DIR] [--zoneplus=DIR] [--chart=FILE]
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { parseArgs } from "node:util";
+import { drawChart } from "./bench/chart";
+import { describe, Figures, isMet, ratioOf, Result, Workload } from "./bench/results";
+import {
+	buildPackageAndEngine,
+	compile,
+	inRoot,
+	listDeclarations,
+	rojoBuild,
+	runOnEngine,
+	whenChanged,
+} from "./lib/build";
+import { main, ScriptError } from "./lib/process";
+
+const PLACE = "build/bench.rbxl";
+/** Each peer's option, and where its source is in its repository. */
+const PEERS = { QuickZone: ["quickzone", "src"], ZonePlus: ["zoneplus", "src/Zone"] } as const;
+
+const userPath = (file: string) => path.resolve(process.env.INIT_CWD ?? ".", file);
+
+async function buildPeer(name: keyof typeof PEERS, folder: string): Promise<string> {
+	const [option, inner] = PEERS[name];
+	const source = path.join(userPath(folder), inner);
+	if (!existsSync(source)) throw new ScriptError(`--${option}=${folder} has no ${inner}; name a clone of ${name}`);
+	const project = inRoot("build/peers", `${name}.project.json`);
+	mkdirSync(path.dirname(project), { recursive: true });
+	writeFileSync(project, JSON.stringify({ name, tree: { $path: source } }));
+	await rojoBuild(project, `build/peers/${name}.rbxm`);
+	return inRoot("build/peers", `${name}.rbxm`);
+}
+
+async function ask<T>(args: string[]): Promise<T> {
+	const { ok, output } = await runOnEngine(PLACE, args, { capture: true });
+	if (!ok) throw new ScriptError(`${output}${args.join(" ")} failed`);
+	return JSON.parse(output.trim().split("\n").at(-1)!);
+}
+
+function wholeNumber(option: string, text: string): number {
+	if (!/^[1-9]\d*$/.test(text)) throw new ScriptError(`--${option}=${text}: give a whole number above 0`);
+	return Number(text);
+}
+
+function medians(rounds: Figures[]): Figures {
+	const middle = (name: string) => rounds.map((figures) => figures[name]).sort((a, b) => a - b)[rounds.length >> 1];
+	return Object.fromEntries(Object.keys(rounds[0]).map((name) => [name, middle(name)]));
+}
+
+main(async () => {
+	const text = { type: "string" } as const;
+	const { values, positionals } = parseArgs({
+		allowPositionals: true,
+		options: {
+			seed: text,
+			rounds: text,
+			quickzone: text,
+			zoneplus: text,
+			chart: text,
+			native: { type: "boolean" },
+		},
+	});
+	const seed = wholeNumber("seed", values.seed ?? "1");
+	const rounds = wholeNumber("rounds", values.rounds ?? "3");
+	const mode = values.native ? "native" : "interpreted";
+
+	await buildPackageAndEngine();
+	await whenChanged("benchmark code", ["bench", ...listDeclarations()], ["build/bench"], () =>
+		compile("tsconfig.bench.json"),
+	);
+	await rojoBuild("bench.project.json", PLACE);
+	const models = new Map<string, string>();
+	for (const name of Object.keys(PEERS) as (keyof typeof PEERS)[]) {
+		const folder = values[PEERS[name][0]];
+		if (folder === undefined) console.log(`${name} is left out; --${PEERS[name][0]}=DIR names a clone of it.`);
+		else models.set(name, await buildPeer(name, folder));
+	}
+
+	const all = await ask<Workload[]>([]);
+	const chosen = all.filter(
+		({ id }) => positionals.length === 0 || positionals.some((prefix) => id.startsWith(prefix)),
+	);
+	if (chosen.length === 0)
+		throw new ScriptError(`No such workload. There are:\n${all.map(({ id }) => id).join("\n")}`);
+	console.log(`Seed ${seed}, ${mode}, the median of ${rounds} processes each.`);
+	const results: Result[] = [];
+	for (const workload of chosen) {
+		const runs = new Map<string, Figures[]>();
+		// Contenders take turns, so that a busy moment on the machine does not fall on one alone.
+		for (let round = 0; round < rounds; round++) {
+			for (const name of workload.contenders) {
+				const model = models.get(name);
+				// ZonePlus takes minutes on large worlds, and is too far behind for noise to matter.
+				if ((name in PEERS && !model) || (name === "ZonePlus" && round > 0)) continue;
+				const args = [workload.id, name, `${seed}`, ...(model ? [model] : []), `--mode=${mode}`];
+				runs.set(name, [...(runs.get(name) ?? []), await ask<Figures>(args)]);
+			}
+		}
+		results.push({ ...workload, figures: new Map([...runs].map(([name, figures]) => [name, medians(figures)])) });
+		console.log(describe(results.at(-1)!));
+	}
+
+	const verdicts = results.flatMap((result) =>
+		result.targets.flatMap((target) => {
+			const ratio = ratioOf(result, target);
+			return ratio === undefined || (target.atLeast ?? target.atMost) === undefined ? [] : [isMet(ratio, target)];
+		}),
+	);
+	console.log(`\n${verdicts.filter(Boolean).length} of ${verdicts.length} targets met.`);
+	if (values.chart) writeFileSync(userPath(values.chart), drawChart(results));
+});
