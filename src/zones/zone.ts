@@ -119,7 +119,8 @@ export class Zone<Metadata = undefined, Accepted extends Occupant = Occupant> {
 
 	/**
 	 * Makes a zone of each instance with the tag, and destroys it when the instance or its tag goes.
-	 * Returns the way to stop, which destroys them all.
+	 * Returns the way to stop, which destroys them all. `options` may be a function of the instance; annotate its
+	 * parameter, as `(instance: Instance) => ...`, and the type of `metadata` is inferred from it.
 	 */
 	public static readonly observeTag = <M = undefined, A extends Occupant = Occupant>(
 		tag: string,
