@@ -1,0 +1,67 @@
+import { checkFunction, report } from "../support/errors";
+
+/** One registration of a user's function. */
+export interface Listener<F = Callback> {
+	readonly callback: F;
+	active: boolean;
+}
+
+/** Listeners in the order they came. The list is replaced, never edited, so a loop over it survives its callbacks. */
+export interface Listeners<F = Callback> {
+	list: ReadonlyArray<Listener<F>>;
+}
+
+/** Adds a listener, and returns the function that removes it. */
+export function listen<F>(call: string, listeners: Listeners<F>, callback: F): () => void {
+	checkFunction(call, callback);
+	const listener = { callback, active: true };
+	listeners.list = [...listeners.list, listener];
+	return () => {
+		listener.active = false;
+		listeners.list = listeners.list.filter((other) => other !== listener);
+	};
+}
+
+/** The listeners kept under a key, made on first use. */
+export function listenersAt<Key, F>(all: Map<Key, Listeners<F>>, key: Key): Listeners<F> {
+	const listeners = all.get(key) ?? { list: [] };
+	all.set(key, listeners);
+	return listeners;
+}
+
+/** An object whose owner and fields can be observed, each under its bit of a change's mask. */
+export interface Observable {
+	observers?: Map<number, Listeners>;
+}
+
+export function observeChannel(
+	call: string,
+	target: Observable,
+	bit: number,
+	callback: Callback,
+	value: unknown,
+): () => void {
+	const stop = listen(call, listenersAt((target.observers ??= new Map()), bit), callback);
+	task.spawn(callback, value);
+	return stop;
+}
+
+/** Tells a channel's observers its value. It is read anew for each, since the one before may have changed it. */
+export function notify<Key>(target: Observable, bit: number, values: ReadonlyMap<Key, unknown>, key: Key): void {
+	const listeners = target.observers?.get(bit);
+	if (listeners === undefined) return;
+	for (const listener of listeners.list) if (listener.active) task.spawn(listener.callback, values.get(key));
+}
+
+/** Asks a user's function for an answer that cannot wait. A throw or a yield is reported and gives `undefined`. */
+export function askNow<Arg>(what: string, callback: (arg: Arg) => unknown, arg: Arg): unknown {
+	let answer: unknown;
+	const thread = task.spawn(() => (answer = callback(arg)));
+	if (coroutine.status(thread) !== "dead") report(`${what} must not yield; its answer was ignored`);
+	return answer;
+}
+
+/** The value itself or, for the Promise of an async handler, what it resolves to. It may yield and throw. */
+export function awaited(value: unknown): unknown {
+	return Promise.is(value) ? value.expect() : value;
+}

@@ -1,0 +1,207 @@
+import { Players, RunService } from "@rbxts/services";
+import { checkFunction, fail } from "../../support/errors";
+import type { Observer } from "../../support/observation";
+import type { ReadonlySignal } from "../../support/signal";
+import { Request } from "../../wire/protocol";
+import { listen, listenersAt } from "../callbacks";
+import { catalogOf, lookUp } from "../catalog";
+import type {
+	Answer,
+	AnsweringRpc,
+	ClientReceiver,
+	ClientRpc,
+	Network,
+	NetworkDefinition,
+	PrefabName,
+	ReceivedArgs,
+	RpcName,
+	RpcOn,
+	SentArgs,
+} from "../definition";
+import {
+	AreaId,
+	checkAreaId,
+	checkAreaList,
+	checkAreaReceiver,
+	checkObjectId,
+	coreOf,
+	MessageReceiver,
+} from "../names";
+import type { ClientStats } from "../stats";
+import { observeReplicas } from "./batch";
+import { sendCall, sendInvoke, sendRequest } from "./calls";
+import { ClientReplica } from "./client-object";
+import { releaseCalls } from "./downlink";
+import { BIND_MODEL, checkTemplate, showModel } from "./models";
+import { connect } from "./runtime";
+import type { AnyClientObject, ClientCall, ClientObject, ClientObjects } from "./types";
+import { createView, Replica, View } from "./view";
+
+const namesInUse = new Set<string>();
+
+function viewOf(call: string, client: unknown): View {
+	return coreOf<View>(call, "ClientNetwork", client);
+}
+
+/**
+ * A client's side of a network: the objects and RPCs that the server lets it have. Client only.
+ *
+ * It is usable at once. What it sends before the server has answered is held, and a burst is paced.
+ */
+export class ClientNetwork<D extends NetworkDefinition> {
+	/** Fires when this client comes into a named area. The area's objects already exist. */
+	public readonly areaEntered: ReadonlySignal<[area: AreaId]>;
+	/** Fires when this client goes out of a named area. */
+	public readonly areaExited: ReadonlySignal<[area: AreaId]>;
+
+	private readonly core: View;
+	private readonly stop: () => void;
+
+	/** Tells the server that this client is ready. It does not yield. A network has one client side at a time. */
+	constructor(network: Network<D>) {
+		const call = "new ClientNetwork";
+		const catalog = catalogOf(call, network);
+		if (!RunService.IsClient()) fail(call, "this is the server; use ServerNetwork here");
+		if (namesInUse.has(catalog.name)) {
+			fail(
+				call,
+				`"${catalog.name}" already has one; share it through a module, or give this definition another \`name\``,
+			);
+		}
+		namesInUse.add(catalog.name);
+		this.core = createView(catalog, Players.LocalPlayer, (view, id, spec) => new ClientReplica(view, id, spec));
+		this.areaEntered = this.core.entered;
+		this.areaExited = this.core.exited;
+		this.stop = connect(this.core);
+	}
+
+	/** Asks to join an area. Resolves true once its objects have arrived, or false if the server refuses. */
+	public addToArea(area: AreaId): Promise<boolean> {
+		const call = "ClientNetwork.addToArea";
+		return sendRequest(call, viewOf(call, this), Request.Join, area);
+	}
+
+	/** Asks to leave an area, and resolves whether this client is out. One joined by request needs no approval. */
+	public removeFromArea(area: AreaId): Promise<boolean> {
+		const call = "ClientNetwork.removeFromArea";
+		return sendRequest(call, viewOf(call, this), Request.Leave, area);
+	}
+
+	/** The named areas that this client is in, in the order they were joined. */
+	public getAreas(): AreaId[] {
+		return table.clone(viewOf("ClientNetwork.getAreas", this).areas);
+	}
+
+	/** Asks to put an object that this client owns in an area, and resolves whether the server did. */
+	public addObjectToArea(id: number, area: AreaId): Promise<boolean> {
+		const call = "ClientNetwork.addObjectToArea";
+		return sendRequest(call, viewOf(call, this), Request.AddObject, area, checkObjectId(call, id));
+	}
+
+	/** Asks to take an object that this client owns out of an area, and resolves whether the server did. */
+	public removeObjectFromArea(id: number, area: AreaId): Promise<boolean> {
+		const call = "ClientNetwork.removeObjectFromArea";
+		return sendRequest(call, viewOf(call, this), Request.RemoveObject, area, checkObjectId(call, id));
+	}
+
+	/** The object with this id, if this client sees it. */
+	public getObject(id: number): AnyClientObject<D> | undefined {
+		const call = "ClientNetwork.getObject";
+		return viewOf(call, this).objects.get(checkObjectId(call, id)) as never;
+	}
+
+	/**
+	 * Runs `observer` for each object of a prefab that is or comes in view. The function that it may return runs once, when
+	 * the object goes. Returns the function that stops observing, which runs those too.
+	 */
+	public observeObjects<P extends PrefabName<D>>(
+		prefab: P,
+		observer: Observer<[object: ClientObject<D, P>]>,
+	): () => void {
+		const call = "ClientNetwork.observeObjects";
+		const view = viewOf(call, this);
+		return observeReplicas(call, view, lookUp(call, "prefab", view.catalog.prefabsByName, prefab), observer);
+	}
+
+	/**
+	 * Shows each object of a prefab as an anchored clone of `template` in Workspace, which follows it smoothly and is
+	 * destroyed with it. `observer` runs for each clone, as in `observeObjects`. Returns the function that removes them.
+	 */
+	public bindModel<P extends PrefabName<D>, T extends Model | BasePart>(
+		prefab: P,
+		template: T | ((object: ClientObject<D, P>) => T),
+		observer?: Observer<[model: T, object: ClientObject<D, P>]>,
+	): () => void {
+		const view = viewOf(BIND_MODEL, this);
+		const spec = lookUp(BIND_MODEL, "prefab", view.catalog.prefabsByName, prefab);
+		if (!typeIs(template, "function")) checkTemplate(template);
+		if (observer !== undefined) checkFunction(BIND_MODEL, observer);
+		return observeReplicas(BIND_MODEL, view, spec, (replica: Replica) =>
+			showModel(replica, template, observer as never),
+		);
+	}
+
+	/** Calls an RPC, through the server. "In area" means this client's areas. */
+	public callRpc<R extends RpcOn<D, undefined> & ClientRpc<D>>(
+		name: R,
+		receiver: ClientReceiver<D, R>,
+		...args: SentArgs<D, R, ClientObjects<D>>
+	): void {
+		const call = "ClientNetwork.callRpc";
+		sendCall(call, viewOf(call, this), name, { receiver: receiver as MessageReceiver }, args);
+	}
+
+	/** Calls an RPC, through the server, on the clients in up to 16 areas. It is dropped unless this client is in all. */
+	public callRpcToArea<R extends RpcOn<D, undefined> & ClientRpc<D>>(
+		name: R,
+		receiver: ClientReceiver<D, R> & (MessageReceiver.AllClientsInArea | MessageReceiver.OtherClientsInArea),
+		areas: readonly AreaId[],
+		...args: SentArgs<D, R, ClientObjects<D>>
+	): void {
+		const call = "ClientNetwork.callRpcToArea";
+		const view = viewOf(call, this);
+		checkAreaReceiver(call, receiver);
+		checkAreaList(call, areas, checkAreaId);
+		sendCall(call, view, name, { receiver, areas }, args);
+	}
+
+	/**
+	 * Calls an RPC on the server, and resolves with its answer once the handler's own changes have arrived. It rejects,
+	 * with no detail from the server, if the call was aborted, dropped or timed out.
+	 */
+	public invoke<R extends RpcOn<D, undefined> & AnsweringRpc<D>>(
+		name: R,
+		...args: SentArgs<D, R, ClientObjects<D>>
+	): Promise<Answer<D, R, ClientObjects<D>>> {
+		const call = "ClientNetwork.invoke";
+		return sendInvoke(call, viewOf(call, this), name, undefined, args);
+	}
+
+	/** Handles an RPC, and returns the function that stops it. Up to 256 calls that came before any handler run first. */
+	public onRpc<R extends RpcName<D>>(
+		name: R,
+		handler: (call: ClientCall<D, R>, ...args: ReceivedArgs<D, R, ClientObjects<D>>) => void,
+	): () => void {
+		const call = "ClientNetwork.onRpc";
+		const view = viewOf(call, this);
+		const rpc = lookUp(call, "RPC", view.catalog.rpcsByName, name);
+		const stop = listen(call, listenersAt(view.handlers, rpc), handler as Callback);
+		// Deferred, so that waiting calls also reach handlers added later in the same script.
+		task.defer(releaseCalls, view);
+		return stop;
+	}
+
+	/** A copy of the counters. */
+	public getStats(): ClientStats {
+		const view = viewOf("ClientNetwork.getStats", this);
+		return { ...view.stats, objects: view.objects.size(), areas: view.areas.size(), queued: view.outbox.length };
+	}
+
+	/** Removes every object and model, rejects what is unanswered, and tells the server. Calling it again is harmless. */
+	public destroy(): void {
+		if (this.core.destroyed) return;
+		this.core.destroyed = true;
+		namesInUse.delete(this.core.catalog.name);
+		this.stop();
+	}
+}

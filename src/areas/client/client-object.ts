@@ -1,0 +1,106 @@
+//!optimize 2
+import { fail } from "../../support/errors";
+import { Channel } from "../../wire/protocol";
+import { Listeners, observeChannel } from "../callbacks";
+import type { Field, Prefab } from "../catalog";
+import type { MessageReceiver } from "../names";
+import { checkPose, encodeClearing, encodePatch, fieldOf, Values } from "../values";
+import { notifyChannels } from "./batch";
+import { sendCall, sendInvoke } from "./calls";
+import { createResolver, loadField } from "./referents";
+import { sample, Track } from "./track";
+import { Replica, serverTime, View } from "./view";
+
+function checkPresent(call: string, replica: Replica): void {
+	if (replica.destroyed)
+		fail(call, `this ${replica.prefab} (id ${replica.id}) is gone from view; check its \`destroyed\` first`);
+}
+
+function checkWritable(call: string, replica: Replica, bit: number, name: string): void {
+	checkPresent(call, replica);
+	if (!bit32.btest(replica.spec.writable, bit))
+		fail(call, `owners may not write ${replica.prefab}.${name}; add "${name}" to its ownerWrites`);
+	if (replica.owner !== replica.view.player)
+		fail(call, `this client does not own ${replica.prefab} ${replica.id}; check its \`owner\` first`);
+}
+
+function write(call: string, replica: Replica, encoded: Map<Field, string>): void {
+	const view = replica.view;
+	for (const [field] of encoded) checkWritable(call, replica, field.bit, field.name);
+	const resolver = createResolver(view);
+	let changed = 0;
+	for (const [field, bytes] of encoded) {
+		// Read back from its bytes, so that the owner has the very value that everyone else will.
+		if (!loadField(replica, field, bytes, resolver)) continue;
+		changed += field.bit;
+		view.written.set(replica, (view.written.get(replica) ?? new Set<Field>()).add(field));
+	}
+	notifyChannels(replica, changed);
+}
+
+/** A replica with the methods of `ClientObject`, which documents them. */
+export class ClientReplica implements Replica {
+	public readonly prefab: string;
+	public readonly state: Values = new Map();
+	public readonly fields: string[] = [];
+	public destroyed = false;
+	public owner?: Player;
+	public track?: Track;
+	public epoch = 0;
+	public driven?: CFrame;
+	public drivenAt = 0;
+	public observers?: Map<number, Listeners>;
+	public models?: Set<PVInstance>;
+
+	constructor(
+		public readonly view: View,
+		public readonly id: number,
+		public readonly spec: Prefab,
+	) {
+		this.prefab = spec.name;
+	}
+
+	public getCFrame(): CFrame {
+		return this.driven ?? (this.track === undefined ? CFrame.identity : sample(this.track, serverTime(this.view)));
+	}
+
+	public setCFrame(cframe: CFrame): void {
+		checkPose("ClientObject.setCFrame", this.spec, cframe);
+		checkWritable("ClientObject.setCFrame", this, Channel.Pose, "pose");
+		if (cframe === this.driven) return;
+		const view = this.view;
+		this.driven = cframe;
+		this.drivenAt = os.clock();
+		const dueAt = view.driving.get(this) ?? this.drivenAt;
+		view.driving.set(this, dueAt);
+		view.moved.set(this, dueAt);
+		if (this.models !== undefined) view.animated.add(this);
+	}
+
+	public setState(patch: Values): void {
+		write("ClientObject.setState", this, encodePatch("ClientObject.setState", this.spec, patch));
+	}
+
+	public clearState(field: string): void {
+		write("ClientObject.clearState", this, encodeClearing("ClientObject.clearState", this.spec, field));
+	}
+
+	public observe(name: string, callback: Callback): () => void {
+		const field = fieldOf("ClientObject.observe", this.spec, name);
+		return observeChannel("ClientObject.observe", this, field.bit, callback, this.state.get(name));
+	}
+
+	public observeOwner(callback: Callback): () => void {
+		return observeChannel("ClientObject.observeOwner", this, Channel.Owner, callback, this.owner);
+	}
+
+	// An object can go out of view at any moment, so the server, which knows, drops these if it has.
+
+	public callRpc(name: string, receiver: MessageReceiver, ...args: unknown[]): void {
+		sendCall("ClientObject.callRpc", this.view, name, { receiver, replica: this }, args);
+	}
+
+	public invoke(name: string, ...args: unknown[]): Promise<unknown> {
+		return sendInvoke("ClientObject.invoke", this.view, name, this, args);
+	}
+}

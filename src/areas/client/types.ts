@@ -1,0 +1,50 @@
+import type {
+	Answer,
+	AnsweringRpc,
+	ClientReceiver,
+	ClientRpc,
+	FieldName,
+	NetworkObject,
+	OptionalField,
+	OwnerWritable,
+	PrefabName,
+	RpcOn,
+	RpcTarget,
+	SentArgs,
+	StatePatch,
+} from "../definition";
+
+/** A client's object type for each prefab. */
+export type ClientObjects<D> = { [P in PrefabName<D>]: ClientObject<D, P> };
+
+/** An object of any prefab. Comparing its `prefab` narrows it. Client only. */
+export type AnyClientObject<D> = ClientObjects<D>[PrefabName<D>];
+
+/** A network object that this client sees. Client only. */
+export interface ClientObject<D, P extends string> extends NetworkObject<D, P, ClientObjects<D>> {
+	/** Moves it here at once, and for others at the prefab's `rate`. It throws unless this client owns it. */
+	setCFrame(cframe: "pose" extends OwnerWritable<D, P> ? CFrame : never): void;
+	/** Sets some of its `ownerWrites` fields, here at once. It throws unless this client owns it. */
+	setState(patch: StatePatch<D, P, Extract<OwnerWritable<D, P>, FieldName<D, P>>, ClientObjects<D>>): void;
+	/** Sets one of its `ownerWrites` fields to `undefined`, which a patch cannot say in Luau. */
+	clearState(field: Extract<OwnerWritable<D, P>, OptionalField<D, P>>): void;
+	/** Calls one of its prefab's RPCs. It reaches no client that cannot see the object. */
+	callRpc<R extends RpcOn<D, P> & ClientRpc<D>>(
+		name: R,
+		receiver: ClientReceiver<D, R>,
+		...args: SentArgs<D, R, ClientObjects<D>>
+	): void;
+	/** Calls one of its prefab's RPCs on the server, for an answer, as `ClientNetwork.invoke` does. */
+	invoke<R extends RpcOn<D, P> & AnsweringRpc<D>>(
+		name: R,
+		...args: SentArgs<D, R, ClientObjects<D>>
+	): Promise<Answer<D, R, ClientObjects<D>>>;
+}
+
+/** A call of an RPC, as a client's handler sees it. Client only. */
+export interface ClientCall<D, R> {
+	/** The player whose call was relayed, or `undefined` if the server called. */
+	readonly sender: Player | undefined;
+	/** The object that it was called on, if the RPC has an `on`. */
+	readonly object: RpcTarget<D, R> extends string ? ClientObject<D, RpcTarget<D, R>> : undefined;
+}

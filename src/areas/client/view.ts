@@ -1,0 +1,171 @@
+import type { Observation } from "../../support/observation";
+import { Emitter } from "../../support/signal";
+import type { Codec } from "../../wire/codec";
+import type { Attachments } from "../../wire/references";
+import type { Listener, Listeners, Observable } from "../callbacks";
+import type { Catalog, Field, Prefab, Rpc } from "../catalog";
+import type { AreaId } from "../names";
+import { Queue } from "../queue";
+import { noTraffic, TrafficStats } from "../stats";
+import type { Message, Values } from "../values";
+import type { Track } from "./track";
+
+// What one client has been told, and has yet to tell, as plain data.
+
+/** Something that a value can name: an object by its id, or a player by `playerKey`. */
+export type Referent = number | string;
+
+/** A network object, as a client keeps it. */
+export interface Replica extends Observable {
+	readonly view: View;
+	readonly id: number;
+	readonly prefab: string;
+	readonly spec: Prefab;
+	readonly state: Values;
+	/** Each field, encoded: to tell a change, and to read it again when something that it names comes or goes. */
+	readonly fields: string[];
+	destroyed: boolean;
+	owner?: Player;
+	ownerId?: number;
+	/** What each channel names. */
+	referents?: Map<number, Referent[]>;
+	track?: Track;
+	/** The epoch of the latest correction, which this client's writes carry. */
+	epoch: number;
+	/** The pose that this client gave it, while it drives it. */
+	driven?: CFrame;
+	drivenAt: number;
+	observations?: Map<Listener, Observation>;
+	/** Instances that `bindModel` keeps at its pose. */
+	models?: Set<PVInstance>;
+	getCFrame(): CFrame;
+}
+
+/** The changes up to the next `Settled` message. They run their callbacks together. */
+export interface Batch {
+	readonly areas: Array<{ readonly area: AreaId; readonly entered: boolean }>;
+	readonly spawned: Replica[];
+	readonly spawnedById: Map<number, Replica>;
+	readonly removed: Replica[];
+	readonly changed: Replica[];
+	readonly masks: Map<Replica, number>;
+}
+
+/** A message that waits for credit. */
+export interface Outgoing extends Message {
+	readonly base?: number;
+	readonly ticket?: number;
+}
+
+/** A request or an `invoke` that waits for its answer. */
+export interface Pending {
+	readonly name: string;
+	readonly codec: Codec;
+	readonly madeAt: number;
+	readonly resolve: (value: unknown) => void;
+	readonly reject: (reason: string) => void;
+}
+
+/** A received call that waits for a handler. */
+export interface HeldCall {
+	readonly rpc: Rpc;
+	/** Counts up in the order of arrival. */
+	readonly order: number;
+	readonly call: object;
+	readonly args: readonly unknown[];
+}
+
+export interface View {
+	readonly catalog: Catalog;
+	readonly player: Player;
+	readonly create: (view: View, id: number, spec: Prefab) => Replica;
+	readonly objects: Map<number, Replica>;
+	readonly areas: AreaId[];
+	readonly dependents: Map<Referent, Set<Replica>>;
+	batch: Batch;
+	/** The nonce of the Hello, and whether it was answered. */
+	nonce: number;
+	welcomed: boolean;
+	/** Why nothing more can be sent, if that is so. */
+	broken?: string;
+	destroyed: boolean;
+	readonly stats: TrafficStats;
+
+	/** The server's clock less ours, in seconds, and the time of the reliable poses being read. */
+	offset?: number;
+	time: number;
+	attachments?: Attachments;
+	base: number;
+	/** Collects what the value being read names. */
+	named?: Referent[];
+
+	readonly outbox: Queue<Outgoing>;
+	backlog: number;
+	credit: number;
+	instanceCount: number;
+	readonly pending: Map<number, Pending>;
+	/** Owned objects with fields to send, with a pose to send, and with a pose that has yet to come to rest. */
+	readonly written: Map<Replica, Set<Field>>;
+	readonly moved: Map<Replica, number>;
+	readonly driving: Map<Replica, number>;
+	posesPaidUntil: number;
+
+	readonly entered: Emitter<[AreaId]>;
+	readonly exited: Emitter<[AreaId]>;
+	readonly observers: Map<Prefab, Listeners>;
+	readonly handlers: Map<Rpc, Listeners>;
+	readonly held: Map<Rpc, Queue<HeldCall>>;
+	/** Objects whose models have yet to reach their newest pose. */
+	readonly animated: Set<Replica>;
+}
+
+export function playerKey(userId: number): Referent {
+	return tostring(userId);
+}
+
+export function createBatch(): Batch {
+	return { areas: [], spawned: [], spawnedById: new Map(), removed: [], changed: [], masks: new Map() };
+}
+
+export function createView(catalog: Catalog, player: Player, create: View["create"]): View {
+	return {
+		catalog,
+		player,
+		create,
+		objects: new Map(),
+		areas: [],
+		dependents: new Map(),
+		batch: createBatch(),
+		nonce: 0,
+		welcomed: false,
+		destroyed: false,
+		stats: noTraffic(),
+		time: 0,
+		base: 0,
+		outbox: new Queue(),
+		backlog: 0,
+		credit: 0,
+		instanceCount: 0,
+		pending: new Map(),
+		written: new Map(),
+		moved: new Map(),
+		driving: new Map(),
+		posesPaidUntil: -math.huge,
+		entered: new Emitter("ClientNetwork.areaEntered"),
+		exited: new Emitter("ClientNetwork.areaExited"),
+		observers: new Map(),
+		handlers: new Map(),
+		held: new Map(),
+		animated: new Set(),
+	};
+}
+
+/** The server's time in seconds, as of the packets that are arriving now. */
+export function serverTime(view: View): number {
+	return os.clock() + (view.offset ?? 0);
+}
+
+/** The mask of the channels of an object that this client writes. */
+export function ownChannels(replica: Replica): number {
+	return replica.owner === replica.view.player ? replica.spec.writable : 0;
+}

@@ -1,0 +1,35 @@
+// docs/trust.md explains these. Sizes are in bytes and times in seconds.
+
+/** One message from a client. */
+export const MAX_MESSAGE_BYTES = 16000;
+/** One reliable packet from a client. */
+export const MAX_PACKET_BYTES = 16384;
+/** A reliable message costs its bytes and this much more, for the work of handling it. */
+export const MESSAGE_COST = 64;
+/** What a client may send before the server gives it more credit. */
+export const CREDIT_WINDOW = 65536;
+export const CREDIT_PER_SECOND = 65536;
+/** What a client holds back while it waits for credit. A call past this throws. */
+export const MAX_BACKLOG_COST = 1048576;
+
+/** A client paces its poses to this, and the server accepts twice as much. */
+export const POSE_COST_PER_SECOND = 65536;
+/** An unreliable packet costs at least this, which keeps a client under the engine's 500 a second (R5). */
+export const MIN_POSE_PACKET_COST = 256;
+
+/** Areas that a client may name in one RPC. */
+export const MAX_NAMED_AREAS = 16;
+/** Areas that requests may put one player, or one object, in. */
+export const MAX_REQUESTED_AREAS = 64;
+/** Requests and invokes that one client may have unanswered. */
+export const MAX_PENDING_REQUESTS = 256;
+/** Handlers running at once for one player. Further calls wait their turn. */
+export const MAX_RUNNING_HANDLERS = 64;
+export const HANDLER_TIMEOUT = 10;
+/** How long a request waits for a server that is not there. */
+export const CONNECT_TIMEOUT = 30;
+/** RPCs held for a client that is not ready, or for a handler that is not there yet. The oldest goes first. */
+export const MAX_WAITING_CALLS = 256;
+
+/** A pose that has not changed for this long is at rest. */
+export const REST_AFTER = 0.25;

@@ -1,0 +1,60 @@
+import { Janitor } from "@rbxts/janitor";
+import { Players, RunService } from "@rbxts/services";
+import { connectLasting } from "../../support/lasting";
+import { close } from "../../support/signal";
+import { createRemotes, Remotes } from "../remotes";
+import { admitPlayers } from "./delivery";
+import { destroyEntity } from "./entities";
+import { receive } from "./gate";
+import { removeViewer } from "./membership";
+import { flush } from "./outbox";
+import { streamPoses } from "./pose-stream";
+import { attend } from "./session";
+import { settle } from "./settle";
+import { viewerOf, World } from "./world";
+
+function tick(world: World, remotes: Remotes): void {
+	if (world.destroyed) return;
+	const now = os.clock();
+	for (const player of world.leaving) if (player.Parent === undefined) world.leaving.delete(player);
+	attend(world, now);
+
+	debug.profilebegin("Zonecast.server");
+	world.stamp = math.max(world.stamp + 1, math.floor(now * 1000));
+	streamPoses(world, remotes.poses, now);
+	for (const viewer of world.unsettled) settle(world, viewer);
+	flush(world, remotes.reliable);
+	debug.profileend();
+}
+
+/** Connects a world to the engine, and returns the function that ends both. */
+export function serve(world: World): () => void {
+	const remotes = createRemotes(world.catalog.name);
+	const janitor = new Janitor();
+	janitor.Add(remotes.folder, "Destroy");
+	const connect = <T extends Callback>(signal: RBXScriptSignal<T>, handler: T) =>
+		janitor.Add(connectLasting(signal, handler), "Disconnect");
+	connect(remotes.reliable.OnServerEvent, (player: Player, packet?: unknown, attachments?: unknown) =>
+		receive(world, true, player, packet, attachments),
+	);
+	connect(remotes.poses.OnServerEvent, (player: Player, packet?: unknown) => receive(world, false, player, packet));
+	connect(Players.PlayerAdded, (player) => viewerOf(world, player));
+	connect(Players.PlayerRemoving, (player) => removeViewer(world, player));
+	// Deferred past the game's own Heartbeat handlers, so that what they change leaves in the same frame (F2).
+	connect(RunService.Heartbeat, () => task.defer(tick, world, remotes));
+	admitPlayers(world);
+
+	return () => {
+		janitor.Destroy();
+		for (const [, entity] of table.clone(world.entities)) destroyEntity(entity);
+		for (const [player] of table.clone(world.viewers)) removeViewer(world, player);
+		for (const lane of world.lanes) [lane.moving, lane.started] = [[], []];
+		world.leaving.clear();
+		world.handlers.clear();
+		world.writeHooks.clear();
+		world.approvers.list = [];
+		close(world.entered);
+		close(world.exited);
+		close(world.violation);
+	};
+}

@@ -1,0 +1,294 @@
+import { ReplicatedStorage, RunService } from "@rbxts/services";
+import { fail } from "../../support/errors";
+import type { ReadonlySignal } from "../../support/signal";
+import type { AnyZone } from "../../zones/zone";
+import { listen, listenersAt } from "../callbacks";
+import { catalogOf, lookUp, rpcOn } from "../catalog";
+import type { ClientRpc, Network, NetworkDefinition, PrefabName, ReceivedArgs, RpcOn, SentArgs } from "../definition";
+import {
+	Area,
+	AreaId,
+	AreaKey,
+	checkAreaId,
+	checkAreaKey,
+	checkAreaList,
+	checkAreaReceiver,
+	checkObjectId,
+	checkPlayer,
+	coreOf,
+	isInArea,
+	isPlayer,
+	MessageReceiver,
+} from "../names";
+import { addStats, ServerStats } from "../stats";
+import { audienceIn, broadcast, checkServerReceiver, encodeCall, findPlace } from "./delivery";
+import { addToPlace, removeFromPlace } from "./entities";
+import { instantiate, Options } from "./instantiate";
+import { unpark } from "./jobs";
+import { areasOf, clearPlace, hold, release } from "./membership";
+import { serve } from "./runtime";
+import type {
+	AnyServerObject,
+	AreaRequest,
+	HandlerResult,
+	InstantiateArgs,
+	OwnerWrite,
+	ServerCall,
+	ServerObject,
+	ServerObjects,
+	ViolationKind,
+} from "./types";
+import { createWorld, Entity, viewerOf, World } from "./world";
+import { bindZone } from "./zone-binding";
+
+function worldOf(call: string, server: unknown): World {
+	return coreOf<World>(call, "ServerNetwork", server);
+}
+
+function entityOf(call: string, world: World, id: number): Entity {
+	checkObjectId(call, id);
+	return world.entities.get(id) ?? fail(call, `there is no object with the id ${id}; check getObject first`);
+}
+
+function send(call: string, world: World, name: string, areas: readonly AreaKey[], args: readonly unknown[]): void {
+	const delivery = encodeCall(call, rpcOn(call, world.catalog, name, undefined), undefined, undefined, args);
+	broadcast(world, audienceIn(world, areas), delivery);
+}
+
+/**
+ * The server's side of a network: it decides who is in which area, and so who gets which objects and RPCs. Server only.
+ *
+ * A client sees an object if they share an area, or if it owns the object. Changes are sent once a frame. A call that
+ * names a player who has left does nothing.
+ */
+export class ServerNetwork<D extends NetworkDefinition> {
+	/** Fires when a player comes into a named area, for whatever reason. */
+	public readonly playerEntered: ReadonlySignal<[player: Player, area: AreaId]>;
+	/** Fires when a player goes out of a named area, also by leaving the game. */
+	public readonly playerExited: ReadonlySignal<[player: Player, area: AreaId]>;
+	/** Fires when a client sends what no honest client can, at most once a second for each player and kind. */
+	public readonly violation: ReadonlySignal<[player: Player, kind: ViolationKind, detail: string]>;
+
+	private readonly core: World;
+	private readonly bindings = new Set<() => void>();
+	private readonly stop: () => void;
+
+	/** Creates the network's remotes and starts serving. A network has one server at a time. */
+	constructor(network: Network<D>) {
+		const call = "new ServerNetwork";
+		const catalog = catalogOf(call, network);
+		if (!RunService.IsServer()) fail(call, "this is a client; use ClientNetwork here");
+		if (ReplicatedStorage.FindFirstChild(catalog.name) !== undefined) {
+			fail(
+				call,
+				`ReplicatedStorage already has "${catalog.name}"; share one ServerNetwork, or give this definition another \`name\``,
+			);
+		}
+		this.core = createWorld(catalog);
+		this.playerEntered = this.core.entered;
+		this.playerExited = this.core.exited;
+		this.violation = this.core.violation;
+		this.stop = serve(this.core);
+	}
+
+	/** Puts a player in an area. It lasts through respawns, and whatever zones the player leaves. */
+	public addToArea(player: Player, area: AreaId): void {
+		const call = "ServerNetwork.addToArea";
+		const world = worldOf(call, this);
+		checkPlayer(call, player);
+		checkAreaId(call, area);
+		const viewer = viewerOf(world, player);
+		if (viewer !== undefined) hold(world, viewer, area, "hand");
+	}
+
+	/** Undoes `addToArea` and the player's own request. A bound zone that the player stands in still holds. */
+	public removeFromArea(player: Player, area: AreaId): void {
+		const call = "ServerNetwork.removeFromArea";
+		const world = worldOf(call, this);
+		checkPlayer(call, player);
+		checkAreaId(call, area);
+		const viewer = world.viewers.get(player);
+		if (viewer !== undefined) release(world, viewer, area, ["hand", "request"]);
+	}
+
+	/** The named areas that a player is in, in the order they were joined. */
+	public getAreas(player: Player): AreaId[] {
+		const world = worldOf("ServerNetwork.getAreas", this);
+		checkPlayer("ServerNetwork.getAreas", player);
+		const viewer = world.viewers.get(player);
+		return viewer === undefined ? [] : areasOf(viewer);
+	}
+
+	/** The players in an area, in no set order. */
+	public getPlayers(area: AreaKey): Player[] {
+		const world = worldOf("ServerNetwork.getPlayers", this);
+		checkAreaKey("ServerNetwork.getPlayers", area);
+		const players: Player[] = [];
+		const place = findPlace(world, area);
+		if (place !== undefined) for (const viewer of place.members) players.push(viewer.player);
+		return players;
+	}
+
+	/**
+	 * Keeps the players inside a zone in an area, and returns the function that undoes it. Destroying the zone does too.
+	 *
+	 * A function picks each player's area, or none, at every check, and must not yield. A client controls where its
+	 * character is, so a secret area needs such a function, or a `filter` on the zone.
+	 */
+	public bindZone(zone: AnyZone, area: AreaId | ((player: Player) => AreaId | undefined)): () => void {
+		return bindZone(worldOf("ServerNetwork.bindZone", this), this.bindings, zone, area);
+	}
+
+	/** Empties an area, and destroys the objects left in none. Players in a bound zone rejoin at its next check. */
+	public clearArea(area: AreaKey): void {
+		const world = worldOf("ServerNetwork.clearArea", this);
+		checkAreaKey("ServerNetwork.clearArea", area);
+		clearPlace(world, area);
+	}
+
+	/** Makes an object. */
+	public instantiate<P extends PrefabName<D>>(prefab: P, ...options: InstantiateArgs<D, P>): ServerObject<D, P>;
+	public instantiate(prefab: string, options?: unknown): unknown {
+		return instantiate(worldOf("ServerNetwork.instantiate", this), prefab, options as Options | undefined);
+	}
+
+	/** Puts an object in one more area. */
+	public addObjectToArea(id: number, area: AreaKey): void {
+		const call = "ServerNetwork.addObjectToArea";
+		const entity = entityOf(call, worldOf(call, this), id);
+		checkAreaKey(call, area);
+		addToPlace(entity, area);
+	}
+
+	/** Takes an object out of an area that it was put in. `followZones` and `followsOwner` still hold. */
+	public removeObjectFromArea(id: number, area: AreaKey): void {
+		const call = "ServerNetwork.removeObjectFromArea";
+		const entity = entityOf(call, worldOf(call, this), id);
+		checkAreaKey(call, area);
+		removeFromPlace(entity, area);
+	}
+
+	/** The object with this id, unless it was destroyed. */
+	public getObject(id: number): AnyServerObject<D> | undefined {
+		const world = worldOf("ServerNetwork.getObject", this);
+		checkObjectId("ServerNetwork.getObject", id);
+		return world.entities.get(id) as never;
+	}
+
+	/** The objects in an area, hidden ones too, in no set order. By default those of every prefab. */
+	public getObjects<P extends PrefabName<D> = PrefabName<D>>(area: AreaKey, prefab?: P): Array<ServerObjects<D>[P]> {
+		const call = "ServerNetwork.getObjects";
+		const world = worldOf(call, this);
+		checkAreaKey(call, area);
+		if (prefab !== undefined) lookUp(call, "prefab", world.catalog.prefabsByName, prefab);
+		const found: Entity[] = [];
+		const place = world.places.get(area);
+		if (place !== undefined)
+			for (const entity of place.objects)
+				if (prefab === undefined || entity.prefab === prefab) found.push(entity);
+		return found as never;
+	}
+
+	/** Calls an RPC on every client. */
+	public callRpc<R extends RpcOn<D, undefined>>(
+		name: R,
+		receiver: MessageReceiver.AllClients | MessageReceiver.OtherClients,
+		...args: SentArgs<D, R, ServerObjects<D>>
+	): void {
+		const call = "ServerNetwork.callRpc";
+		const world = worldOf(call, this);
+		checkServerReceiver(call, receiver);
+		if (isInArea(receiver)) fail(call, "the server is in no area; name some with callRpcToArea");
+		send(call, world, name, [Area.Everyone], args);
+	}
+
+	/** Calls an RPC on those who are in any of the areas now, once each. */
+	public callRpcToArea<R extends RpcOn<D, undefined>>(
+		name: R,
+		receiver: MessageReceiver.AllClientsInArea | MessageReceiver.OtherClientsInArea,
+		areas: readonly AreaKey[],
+		...args: SentArgs<D, R, ServerObjects<D>>
+	): void {
+		const call = "ServerNetwork.callRpcToArea";
+		const world = worldOf(call, this);
+		checkAreaReceiver(call, receiver);
+		checkAreaList(call, areas, checkAreaKey);
+		send(call, world, name, areas, args);
+	}
+
+	/** Calls an RPC on one client. */
+	public callRpcToPlayer<R extends RpcOn<D, undefined>>(
+		name: R,
+		player: Player,
+		...args: SentArgs<D, R, ServerObjects<D>>
+	): void {
+		const call = "ServerNetwork.callRpcToPlayer";
+		const world = worldOf(call, this);
+		checkPlayer(call, player);
+		send(call, world, name, [player], args);
+	}
+
+	/**
+	 * Handles clients' calls of an RPC, before any relay, and returns the function that stops it. The handler may yield or
+	 * be async. If it throws or takes over 10 s, the call is aborted. An RPC with a `returns` has one handler at a time.
+	 */
+	public onRpc<R extends ClientRpc<D>>(
+		name: R,
+		handler: (call: ServerCall<D, R>, ...args: ReceivedArgs<D, R, ServerObjects<D>>) => HandlerResult<D, R>,
+	): () => void {
+		const call = "ServerNetwork.onRpc";
+		const world = worldOf(call, this);
+		const rpc = lookUp(call, "RPC", world.catalog.rpcsByName, name);
+		if (rpc.fromClient.isEmpty()) fail(call, `clients may not call ${name}; give it a fromClient`);
+		const handlers = listenersAt(world.handlers, name);
+		if (rpc.returns !== undefined && !handlers.list.isEmpty())
+			fail(call, `${name} already has a handler to answer it; stop that one first`);
+		const stop = listen(call, handlers, handler as Callback);
+		// Deferred, so that waiting calls also reach handlers added later in the same script.
+		task.defer(unpark, world);
+		return stop;
+	}
+
+	/** Decides clients' requests: one is granted if any approver returns true. It may yield or be async. Returns its undo. */
+	public onAreaRequest(approver: (request: AreaRequest<D>) => boolean | Promise<boolean>): () => void {
+		const call = "ServerNetwork.onAreaRequest";
+		return listen(call, worldOf(call, this).approvers, approver as Callback);
+	}
+
+	/** Vets owners' writes to a prefab: unless every hook returns true, the owner is corrected. It must not yield. Returns its undo. */
+	public onOwnerWrite<P extends PrefabName<D>>(prefab: P, hook: (write: OwnerWrite<D, P>) => boolean): () => void {
+		const call = "ServerNetwork.onOwnerWrite";
+		const world = worldOf(call, this);
+		const spec = lookUp(call, "prefab", world.catalog.prefabsByName, prefab);
+		if (spec.writable === 0) fail(call, `owners may write nothing of a ${prefab}; give it ownerWrites`);
+		return listen(call, listenersAt(world.writeHooks, prefab), hook as Callback);
+	}
+
+	/** A copy of the counters: in all, for each player and for each area. */
+	public getStats(): ServerStats {
+		const world = worldOf("ServerNetwork.getStats", this);
+		const stats: ServerStats = {
+			...world.departedStats,
+			objects: world.entities.size(),
+			players: new Map(),
+			areas: new Map(),
+		};
+		for (const [player, viewer] of world.viewers) {
+			addStats(stats, viewer.stats);
+			stats.players.set(player, table.clone(viewer.stats));
+		}
+		for (const [key, { members, objects, bytesSent, messagesSent }] of world.places) {
+			if (!isPlayer(key))
+				stats.areas.set(key, { players: members.size(), objects: objects.size(), bytesSent, messagesSent });
+		}
+		return stats;
+	}
+
+	/** Destroys every object, empties every area and removes the remotes. Calling it again is harmless. */
+	public destroy(): void {
+		if (this.core.destroyed) return;
+		this.core.destroyed = true;
+		for (const unbind of [...this.bindings]) unbind();
+		this.stop();
+	}
+}

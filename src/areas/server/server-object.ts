@@ -1,0 +1,125 @@
+//!optimize 2
+import { fail, show } from "../../support/errors";
+import { PoseKind } from "../../wire/pose";
+import { Channel } from "../../wire/protocol";
+import { Listeners, observeChannel } from "../callbacks";
+import { Prefab, rpcOn } from "../catalog";
+import { AreaId, AreaKey, checkPlayer, MessageReceiver } from "../names";
+import { checkPose, encodeClearing, encodePatch, fieldOf, Values } from "../values";
+import { audienceOf, broadcast, checkServerReceiver, encodeCall } from "./delivery";
+import { assign, destroyEntity, hide, move, transfer } from "./entities";
+import { correct } from "./marks";
+import { Entity, Holder, Place, Viewer, viewerOf, World } from "./world";
+
+const ZERO = Vector3.zero;
+
+function checkAlive(call: string, entity: Entity): void {
+	if (entity.destroyed)
+		fail(call, `this ${entity.prefab} (id ${entity.id}) was destroyed; check its \`destroyed\` first`);
+}
+
+/** An entity with the methods of `ServerObject`, which documents them. */
+export class ServerEntity implements Entity {
+	public readonly id: number;
+	public readonly prefab: string;
+	public destroyed = false;
+	public hidden?: boolean;
+	public followsOwner?: boolean;
+	public owner?: Player;
+	public keeper?: Viewer;
+	public position: Vector3;
+	public look: Vector3;
+	public rotation = 0;
+	public moved = false;
+	public readonly placed: AreaKey[] = [];
+	public zoned?: Map<Holder, AreaId>;
+	public places: readonly Place[] = [];
+	public tracker?: Entity["tracker"];
+	public readonly viewers = new Set<Viewer>();
+	public observers?: Map<number, Listeners>;
+
+	constructor(
+		public readonly world: World,
+		public readonly spec: Prefab,
+		public cframe: CFrame,
+		public readonly state: Values,
+		public readonly fields: string[],
+	) {
+		world.lastId += 1;
+		this.id = world.lastId;
+		this.prefab = spec.name;
+		this.position = cframe.Position;
+		this.look = cframe.LookVector;
+		world.entities.set(this.id, this);
+	}
+
+	public getCFrame(): CFrame {
+		return this.cframe;
+	}
+
+	public setCFrame(cframe: CFrame): void {
+		if (this.destroyed || this.spec.pose === PoseKind.None || !typeIs(cframe, "CFrame")) {
+			checkAlive("ServerObject.setCFrame", this);
+			checkPose("ServerObject.setCFrame", this.spec, cframe);
+		}
+		const position = cframe.Position;
+		const look = cframe.LookVector;
+		// Zero times NaN or infinity is not zero.
+		if (position.add(look).mul(0) !== ZERO) checkPose("ServerObject.setCFrame", this.spec, cframe);
+		if (this.keeper !== undefined) correct(this, Channel.Pose);
+		move(this, cframe, position, look);
+	}
+
+	public setState(patch: Values): void {
+		checkAlive("ServerObject.setState", this);
+		assign(this, encodePatch("ServerObject.setState", this.spec, patch), patch, true);
+	}
+
+	public clearState(field: string): void {
+		checkAlive("ServerObject.clearState", this);
+		assign(this, encodeClearing("ServerObject.clearState", this.spec, field), new Map(), true);
+	}
+
+	public setOwner(owner: Player | undefined): void {
+		checkAlive("ServerObject.setOwner", this);
+		if (owner !== undefined) checkPlayer("ServerObject.setOwner", owner);
+		const keeper = owner && viewerOf(this.world, owner);
+		// The same as if the player had left just after this call, rather than just before.
+		if (owner !== undefined && keeper === undefined && this.followsOwner) destroyEntity(this);
+		else transfer(this, keeper);
+	}
+
+	public setHidden(hidden: boolean): void {
+		checkAlive("ServerObject.setHidden", this);
+		if (!typeIs(hidden, "boolean")) fail("ServerObject.setHidden", `expected true or false, got ${show(hidden)}`);
+		hide(this, hidden);
+	}
+
+	public getAreas(): AreaKey[] {
+		return this.places.map((place) => place.key);
+	}
+
+	public observe(name: string, callback: Callback): () => void {
+		checkAlive("ServerObject.observe", this);
+		const field = fieldOf("ServerObject.observe", this.spec, name);
+		return observeChannel("ServerObject.observe", this, field.bit, callback, this.state.get(name));
+	}
+
+	public observeOwner(callback: Callback): () => void {
+		checkAlive("ServerObject.observeOwner", this);
+		return observeChannel("ServerObject.observeOwner", this, Channel.Owner, callback, this.owner);
+	}
+
+	public callRpc(name: string, receiver: MessageReceiver, ...args: unknown[]): void {
+		const call = "ServerObject.callRpc";
+		checkAlive(call, this);
+		const rpc = rpcOn(call, this.world.catalog, name, this.spec);
+		checkServerReceiver(call, receiver);
+		const delivery = encodeCall(call, rpc, undefined, this, args);
+		broadcast(this.world, audienceOf(this), delivery);
+	}
+
+	public destroy(): void {
+		destroyEntity(this);
+	}
+}

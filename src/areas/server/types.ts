@@ -1,0 +1,112 @@
+import type {
+	Answer,
+	AnsweringRpc,
+	FieldName,
+	NetworkObject,
+	OptionalField,
+	OwnerWritable,
+	PoseOf,
+	PrefabName,
+	RpcOn,
+	RpcTarget,
+	SentArgs,
+	State,
+	StatePatch,
+} from "../definition";
+import type { AreaId, AreaKey, MessageReceiver } from "../names";
+
+/** The receivers that the server can send to. It is never a receiver itself, so "other" means the same as "all". */
+export type ServerReceiver = Exclude<MessageReceiver, MessageReceiver.ServerOnly>;
+
+/** The server's object type for each prefab. */
+export type ServerObjects<D> = { [P in PrefabName<D>]: ServerObject<D, P> };
+
+/** An object of any prefab. Comparing its `prefab` narrows it. Server only. */
+export type AnyServerObject<D> = ServerObjects<D>[PrefabName<D>];
+
+/** A network object. Server only. */
+export interface ServerObject<D, P extends string> extends NetworkObject<D, P, ServerObjects<D>> {
+	/** Moves it. It is cheap to call on every frame; poses leave at the prefab's `rate`. */
+	setCFrame(cframe: PoseOf<D, P>): void;
+	/** Sets some fields. Only those that changed are sent. If one does not fit, it throws and none is set. */
+	setState(patch: StatePatch<D, P, FieldName<D, P>, ServerObjects<D>>): void;
+	/** Sets a field to `undefined`, which a patch cannot say in Luau. */
+	clearState(field: OptionalField<D, P>): void;
+	/** Gives it to a player, who then always sees it, or with `undefined` back to the server. */
+	setOwner(owner: Player | undefined): void;
+	/** While hidden, only its owner sees it, whatever areas it is in. */
+	setHidden(hidden: boolean): void;
+	/** The areas that it is in. */
+	getAreas(): AreaKey[];
+	/** Calls one of its prefab's RPCs on every client that sees it. */
+	callRpc<R extends RpcOn<D, P>>(name: R, receiver: ServerReceiver, ...args: SentArgs<D, R, ServerObjects<D>>): void;
+	/** Removes it everywhere. State set in the same frame arrives first. Calling it again is harmless. */
+	destroy(): void;
+}
+
+/** The options of `instantiate` that every prefab has. */
+export interface PlacementOptions<D, P> {
+	/** Where it starts. Default: the origin. */
+	readonly cframe?: PoseOf<D, P>;
+	/** The areas it starts in. Default: none, so that only its owner sees it. */
+	readonly areas?: readonly AreaKey[];
+	/** Its owner. Default: the server. */
+	readonly owner?: Player;
+	/** Whether it starts hidden. Default false. */
+	readonly hidden?: boolean;
+	/** Whether it also takes the fixed areas of the bound zones that it stands in. Default false. */
+	readonly followZones?: boolean;
+	/** Whether it also shares its owner's zone-bound areas, and is destroyed when the owner leaves. Default false. */
+	readonly followsOwner?: boolean;
+}
+
+/** The options of `instantiate`. `state` must give every field that cannot be `undefined`. */
+export type InstantiateArgs<D, P> = [Exclude<FieldName<D, P>, OptionalField<D, P>>] extends [never]
+	? [options?: PlacementOptions<D, P> & { readonly state?: StatePatch<D, P, FieldName<D, P>, ServerObjects<D>> }]
+	: [options: PlacementOptions<D, P> & { readonly state: State<D, P, ServerObjects<D>> }];
+
+/** A client's call of an RPC, as the server's handler sees it. Server only. */
+export interface ServerCall<D, R> {
+	/** Who called. The server stamps this, so it cannot be forged. */
+	readonly sender: Player;
+	/** Whom the sender addressed. */
+	readonly receiver: MessageReceiver;
+	/** The object that it was called on, if the RPC has an `on`. */
+	readonly object: RpcTarget<D, R> extends string ? ServerObject<D, RpcTarget<D, R>> : undefined;
+	/** The areas that the sender named; or else those it shares with the object; or else all of the sender's. */
+	readonly areas: readonly AreaId[];
+	/** Stops the relay and any later handler, and rejects an `invoke`. */
+	abort(): void;
+	/** Replaces the arguments that are relayed, and that later handlers get. */
+	rewrite(...args: SentArgs<D, R, ServerObjects<D>>): void;
+}
+
+/** What a server's handler returns: the answer, or a Promise of it, if the RPC has a `returns`. */
+export type HandlerResult<D, R> =
+	R extends AnsweringRpc<D> ? Answer<D, R, ServerObjects<D>> | Promise<Answer<D, R, ServerObjects<D>>> : void;
+
+/** A client's wish to join or leave an area, or to move an object that it owns. Server only. */
+export type AreaRequest<D> = { readonly player: Player; readonly area: AreaId } & (
+	| { readonly kind: "join" | "leave"; readonly object?: undefined }
+	| { readonly kind: "addObject" | "removeObject"; readonly object: AnyServerObject<D> }
+);
+
+/** An owner's write to an object of prefab `P`, before it is applied. Server only. */
+export interface OwnerWrite<D, P extends string> {
+	/** The owner. */
+	readonly player: Player;
+	/** The object, still as it was before the write. */
+	readonly object: ServerObject<D, P>;
+	/** The new pose, if that is what was written. */
+	readonly cframe?: CFrame;
+	/** The new values of the fields that were written. */
+	readonly state: StatePatch<D, P, Extract<OwnerWritable<D, P>, FieldName<D, P>>, ServerObjects<D>>;
+	/** The names of the fields that were written, those set to `undefined` too. */
+	readonly fields: ReadonlyArray<FieldName<D, P>>;
+}
+
+/**
+ * How a client broke the rules: it sent something that is no buffer (`"type"`), too large (`"size"`), too much
+ * (`"rate"`), unreadable or not finite (`"malformed"`), or that the definition does not let it send (`"forbidden"`).
+ */
+export type ViolationKind = "type" | "size" | "rate" | "malformed" | "forbidden";

@@ -1,0 +1,89 @@
+import { report, show } from "../../support/errors";
+import { follow, Follower, labelZone, linkFollowers, linkPlayers, onZoneDestroyed } from "../../zones/link";
+import type { AnyZone } from "../../zones/zone";
+import { askNow } from "../callbacks";
+import { AN_AREA_ID, AreaId, checkAreaId, isAreaId } from "../names";
+import { relink } from "./entities";
+import { hold, release } from "./membership";
+import { Entity, viewerOf, World } from "./world";
+
+// The only file of the areas that knows of zones.
+
+/** Picks a player's area, or none. */
+export type AreaPicker = (player: Player) => AreaId | undefined;
+
+const CALL = "ServerNetwork.bindZone";
+
+export function followZones(entity: Entity & Follower): void {
+	entity.zoned = new Map();
+	entity.tracker = follow(entity);
+}
+
+function pick(picker: AreaPicker, player: Player): AreaId | undefined {
+	const area = askNow("A bindZone function", picker, player);
+	if (area === undefined || isAreaId(area)) return area;
+	report(`${CALL}: its function must return ${AN_AREA_ID} or undefined, got ${show(area)}`);
+}
+
+function bindPlayers(world: World, zone: AnyZone, area: AreaId | AreaPicker): () => void {
+	const held = new Map<Player, AreaId>();
+	const inside = new Set<Player>();
+	const put = (player: Player, wanted: AreaId | undefined) => {
+		const viewer = viewerOf(world, player);
+		const before = held.get(player);
+		if (before !== undefined && before !== wanted) {
+			held.delete(player);
+			if (viewer !== undefined) release(world, viewer, before, [held]);
+		}
+		// The game's code has run since the check began, and may have ended the stay.
+		if (viewer === undefined || wanted === undefined || !inside.has(player)) return;
+		held.set(player, wanted);
+		hold(world, viewer, wanted, held);
+	};
+	const checked = (player: Player) => put(player, typeIs(area, "function") ? pick(area, player) : area);
+	return linkPlayers(CALL, zone, {
+		entered: (player) => {
+			inside.add(player);
+			checked(player);
+		},
+		checked,
+		exited: (player) => {
+			inside.delete(player);
+			put(player, undefined);
+		},
+	});
+}
+
+function bindObjects(world: World, zone: AnyZone, area: AreaId): () => void {
+	const holder = {};
+	const put = (follower: Follower, inside: boolean) => {
+		const entity = follower as Follower & Entity;
+		if (entity.world !== world) return;
+		if (inside) entity.zoned!.set(holder, area);
+		else entity.zoned!.delete(holder);
+		relink(entity);
+	};
+	return linkFollowers(CALL, zone, {
+		entered: (follower) => put(follower, true),
+		exited: (follower) => put(follower, false),
+	});
+}
+
+/** Binds a zone, and keeps its undo in `bindings` for as long as it lasts. */
+export function bindZone(
+	world: World,
+	bindings: Set<() => void>,
+	zone: AnyZone,
+	area: AreaId | AreaPicker,
+): () => void {
+	if (!typeIs(area, "function")) checkAreaId(CALL, area);
+	const undos = [bindPlayers(world, zone, area)];
+	const unbind = () => {
+		if (bindings.delete(unbind)) for (const undo of undos) undo();
+	};
+	bindings.add(unbind);
+	if (!typeIs(area, "function")) undos.push(bindObjects(world, zone, area));
+	undos.push(labelZone(zone, typeIs(area, "function") ? "by player" : tostring(area)));
+	undos.push(onZoneDestroyed(zone, unbind));
+	return unbind;
+}

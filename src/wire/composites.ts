@@ -1,0 +1,114 @@
+//!native
+//!optimize 2
+import { readByte, readVarint, varintSize, writeByte, writeVarint } from "./bytes";
+import { ArrayCodec, Codec, Misfit, misfit, OptionalCodec, sortedKeys, StructCodec } from "./codec";
+
+/** What a codec takes over from those inside it. */
+function around(signature: string, maxBytes: number, inner: readonly Codec[]) {
+	return {
+		signature,
+		maxBytes,
+		depth: inner.reduce((deepest, codec) => math.max(deepest, codec.depth), 0) + 1,
+		refers: inner.some((codec) => codec.refers === true),
+		holdsInstances: inner.some((codec) => codec.holdsInstances === true),
+	};
+}
+
+function within(step: string, problem: Misfit): Misfit {
+	problem.path = step + problem.path;
+	return problem;
+}
+
+export function optional<C extends Codec>(present: C): OptionalCodec<C> {
+	return {
+		...around(`optional(${present.signature})`, 1 + present.maxBytes, [present]),
+		optional: true,
+		present,
+		write: (writer, value) => {
+			writeByte(writer, value === undefined ? 0 : 1);
+			return value === undefined ? undefined : present.write(writer, value);
+		},
+		read: (reader) => {
+			const flag = readByte(reader);
+			if (flag > 1) error("a flag is out of range", 0);
+			return flag === 1 ? present.read(reader) : undefined;
+		},
+	};
+}
+
+export function array<C extends Codec>(element: C, maxLength: number): ArrayCodec<C> {
+	const expected = `an array of at most ${maxLength} elements, with no holes or other keys`;
+	const maxBytes = varintSize(maxLength) + maxLength * element.maxBytes;
+	return {
+		...around(`array(${element.signature},${maxLength})`, maxBytes, [element]),
+		element,
+		write: (writer, value) => {
+			if (!typeIs(value, "table")) return misfit(expected, value);
+			const length = (value as unknown[]).size();
+			if (length > maxLength) return misfit(expected, value);
+			writeVarint(writer, length);
+			let count = 0;
+			for (const [key, item] of value as Map<unknown, unknown>) {
+				count += 1;
+				if (key !== count) return misfit(expected, value);
+				const problem = element.write(writer, item);
+				if (problem !== undefined) return within(`[${count - 1}]`, problem);
+			}
+			if (count !== length) return misfit(expected, value);
+		},
+		read: (reader) => {
+			const length = readVarint(reader);
+			// Every element takes a byte at least, so a false length is caught before any work is done.
+			if (length > maxLength || length > reader.stop - reader.at) error("a length is over its bound", 0);
+			const items: defined[] = [];
+			for (const _ of $range(1, length)) {
+				const item = element.read(reader);
+				if (item !== undefined) items.push(item as defined);
+			}
+			return items;
+		},
+	};
+}
+
+export function struct<Fields extends Record<string, Codec>>(fields: Fields): StructCodec<Fields> {
+	const names = sortedKeys(fields);
+	const codecs = names.map((name) => fields[name] as Codec);
+	const expected = `a table with only the fields ${names.join(", ")}`;
+	const signature = `struct(${names.map((name) => `${name}:${fields[name].signature}`).join(",")})`;
+	const maxBytes = codecs.reduce((sum, codec) => sum + codec.maxBytes, 0);
+	return {
+		...around(signature, maxBytes, codecs),
+		fields,
+		write: (writer, value) => {
+			if (!typeIs(value, "table")) return misfit(expected, value);
+			const record = value as Map<string, unknown>;
+			for (const [key] of record) if (fields[key] === undefined) return misfit(expected, key);
+			for (const name of names) {
+				const problem = fields[name].write(writer, record.get(name));
+				if (problem !== undefined) return within(`.${name}`, problem);
+			}
+		},
+		read: (reader) => {
+			const record = new Map<string, unknown>();
+			for (const name of names) record.set(name, fields[name].read(reader));
+			return record;
+		},
+	};
+}
+
+export function custom<T>(carrier: Codec, encode: (value: T) => unknown, decode: (carried: never) => T): Codec<T> {
+	return {
+		...around(`custom(${carrier.signature})`, carrier.maxBytes, [carrier]),
+		write: (writer, value) => {
+			const [ok, carried] = pcall(encode, value as T);
+			if (!ok) return misfit(`a value that its custom codec can encode (${carried})`, value);
+			return carrier.write(writer, carried);
+		},
+		read: (reader) => {
+			const [ok, value] = pcall(decode, carrier.read(reader) as never);
+			if (ok) return value;
+			reader.resolver.refuse(`a custom codec could not decode its value: ${value}`);
+			return undefined as T;
+		},
+	};
+}

@@ -1,0 +1,93 @@
+//!optimize 2
+import { Reader, readVarint, Writer, writeVarint } from "./bytes";
+import { MaybeCodec, misfit, ObjectCodec } from "./codec";
+
+/** Writes a player, or nobody, by UserId. Those of Studio's test players are negative. */
+export function writePlayer(writer: Writer, player: Player | undefined): void {
+	const id = player?.UserId;
+	writeVarint(writer, id === undefined ? 0 : id < 0 ? -2 * id : 2 * id + 1);
+}
+
+export function readUserId(reader: Reader): number | undefined {
+	const code = readVarint(reader);
+	if (code === 0) return undefined;
+	return code % 2 === 0 ? -code / 2 : (code - 1) / 2;
+}
+
+export const playerCodec: MaybeCodec<Player> = {
+	signature: "player",
+	maxBytes: 8,
+	depth: 1,
+	optional: true,
+	refers: true,
+	write: (writer, value) => {
+		if (value === undefined || (typeIs(value, "Instance") && value.IsA("Player"))) writePlayer(writer, value);
+		else return misfit("a Player", value);
+	},
+	read: (reader) => {
+		const userId = readUserId(reader);
+		return userId === undefined ? undefined : reader.resolver.player(userId);
+	},
+};
+
+/** An empty prefab admits every object. */
+export function objectCodec<Prefab extends string>(prefab: Prefab): ObjectCodec<Prefab> {
+	const admits = (name: unknown) => (prefab === "" ? typeIs(name, "string") : name === prefab);
+	const expected = prefab === "" ? "a network object" : `a network object of the prefab ${prefab}`;
+	return {
+		signature: `object(${prefab})`,
+		maxBytes: 5,
+		depth: 1,
+		optional: true,
+		refers: true,
+		prefab,
+		write: (writer, value) => {
+			const target = value as { id: unknown; prefab: unknown };
+			if (value === undefined) writeVarint(writer, 0);
+			else if (typeIs(value, "table") && admits(target.prefab) && typeIs(target.id, "number"))
+				writeVarint(writer, target.id);
+			else return misfit(expected, value);
+		},
+		read: (reader) => {
+			const id = readVarint(reader);
+			const target = id === 0 ? undefined : reader.resolver.object(id);
+			if (target === undefined || admits(target.prefab)) return target;
+			reader.resolver.refuse(`expected ${expected}`);
+		},
+	};
+}
+
+export function instanceCodec<Class extends keyof Instances>(className: Class): MaybeCodec<Instances[Class]> {
+	const admits = (value: unknown): value is Instances[Class] => typeIs(value, "Instance") && value.IsA(className);
+	const expected = `an instance of the class ${className}`;
+	return {
+		signature: `instance(${className})`,
+		maxBytes: 3,
+		depth: 1,
+		optional: true,
+		holdsInstances: true,
+		write: (writer, value) => {
+			if (value === undefined) writeVarint(writer, 0);
+			else if (admits(value)) writeVarint(writer, (writer.instances ??= []).push(value));
+			else return misfit(expected, value);
+		},
+		read: (reader) => {
+			const index = readVarint(reader);
+			const value = index === 0 ? undefined : reader.resolver.instance(index);
+			if (value === undefined || admits(value)) return value;
+			reader.resolver.refuse(`expected ${expected}`);
+		},
+	};
+}
+
+/** Instances as they cross a remote. The keys are strings, because a missing instance may cut an array short (R10). */
+export type Attachments = Map<string, unknown>;
+
+/** Adds one message's instances to those of its packet, numbered on from `base`. */
+export function attach(attachments: Attachments, base: number, instances: readonly Instance[]): void {
+	instances.forEach((instance, index) => attachments.set(tostring(base + index + 1), instance));
+}
+
+export function findAttached(attachments: Attachments | undefined, base: number, index: number): unknown {
+	return attachments?.get(tostring(base + index));
+}

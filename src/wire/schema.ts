@@ -1,0 +1,145 @@
+import { ArrayCodec, Codec, isCodec, MaybeCodec, ObjectCodec, OptionalCodec, StructCodec, Value } from "./codec";
+import * as composites from "./composites";
+import { instanceCodec, objectCodec, playerCodec } from "./references";
+import * as scalars from "./scalars";
+
+const MAX_DEPTH = 16;
+const MAX_BOUND = 2 ** 24;
+
+// Each of these returns what is wrong with an argument, and the builder throws it at its caller's line.
+
+function boundProblem(bound: unknown): string | undefined {
+	if (typeIs(bound, "number") && bound % 1 === 0 && bound >= 1 && bound <= MAX_BOUND) return undefined;
+	return `expected a bound, a whole number from 1 to ${MAX_BOUND}, got ${bound}`;
+}
+
+function innerProblem(inner: unknown): string | undefined {
+	if (!isCodec(inner)) return `expected a codec such as Schema.u8 or Schema.string(32), got a ${typeOf(inner)}`;
+	if (inner.depth >= MAX_DEPTH) return `codecs nest at most ${MAX_DEPTH} deep; flatten this one`;
+}
+
+function fieldsProblem(fields: unknown): string | undefined {
+	if (!typeIs(fields, "table") || next(fields)[0] === undefined) return "expected a table of one codec or more";
+	for (const [name, codec] of fields as Map<unknown, unknown>) {
+		const problem = typeIs(name, "string") ? innerProblem(codec) : "a field's name must be a string";
+		if (problem !== undefined) return `field ${name}: ${problem}`;
+	}
+}
+
+function choicesProblem(values: readonly defined[]): string | undefined {
+	const isChoice = (value: unknown) =>
+		typeIs(value, "string") || typeIs(value, "boolean") || (typeIs(value, "number") && value === value);
+	if (values.isEmpty() || !values.every(isChoice))
+		return "expected one or more strings, numbers or booleans as arguments";
+}
+
+/**
+ * The types that state fields and RPC arguments can have. Shared by server and client.
+ *
+ * A value that does not fit throws at the sender's line. NaN and infinity never fit.
+ */
+export const Schema = table.freeze({
+	/** A whole number from 0 to 255, in 1 byte. */
+	u8: scalars.integer(1, false, buffer.writeu8, buffer.readu8),
+	/** A whole number from 0 to 65,535, in 2 bytes. */
+	u16: scalars.integer(2, false, buffer.writeu16, buffer.readu16),
+	/** A whole number from 0 to 4,294,967,295, in 4 bytes. */
+	u32: scalars.integer(4, false, buffer.writeu32, buffer.readu32),
+	/** A whole number from -128 to 127, in 1 byte. */
+	i8: scalars.integer(1, true, buffer.writei8, buffer.readi8),
+	/** A whole number from -32,768 to 32,767, in 2 bytes. */
+	i16: scalars.integer(2, true, buffer.writei16, buffer.readi16),
+	/** A whole number from -2,147,483,648 to 2,147,483,647, in 4 bytes. */
+	i32: scalars.integer(4, true, buffer.writei32, buffer.readi32),
+	/** A number rounded to about 7 digits, in 4 bytes. */
+	f32: scalars.float32,
+	/** Any finite number, exactly, in 8 bytes. */
+	f64: scalars.float64,
+	/** True or false, in 1 byte. */
+	boolean: scalars.literal<boolean>([false, true]),
+	/** A Vector3, exactly, in 12 bytes. */
+	vector3: scalars.vector3,
+	/** A CFrame's position and rotation, to float32 precision, in 28 bytes. */
+	cframe: scalars.cframe,
+	/** A Color3, rounded to 256 levels a channel, in 3 bytes. */
+	color3: scalars.color3,
+	/** A Player. It reads `undefined` if that player is not in the game. */
+	player: playerCodec,
+
+	/** UTF-8 text of at most `maxBytes` bytes. */
+	string: (maxBytes: number): Codec<string> => {
+		const problem = boundProblem(maxBytes);
+		if (problem !== undefined) error(`Schema.string: ${problem}`, 2);
+		return scalars.text(maxBytes);
+	},
+
+	/** A buffer of at most `maxBytes` bytes. */
+	buffer: (maxBytes: number): Codec<buffer> => {
+		const problem = boundProblem(maxBytes);
+		if (problem !== undefined) error(`Schema.buffer: ${problem}`, 2);
+		return scalars.binary(maxBytes);
+	},
+
+	/** One of the given strings, numbers or booleans, in 1 byte for up to 128 of them. */
+	literal: <const Values extends ReadonlyArray<string | number | boolean>>(
+		...values: Values
+	): Codec<Values[number]> => {
+		const problem = choicesProblem(values);
+		if (problem !== undefined) error(`Schema.literal: ${problem}`, 2);
+		return scalars.literal(values);
+	},
+
+	/** A value of `inner`, or `undefined`, for 1 more byte. */
+	optional: <Inner extends Codec>(inner: Inner): OptionalCodec<Inner> => {
+		const problem = innerProblem(inner);
+		if (problem !== undefined) error(`Schema.optional: ${problem}`, 2);
+		return composites.optional(inner);
+	},
+
+	/** At most `maxLength` elements. Players, objects and instances that the receiver lacks are left out. */
+	array: <Element extends Codec>(element: Element, maxLength: number): ArrayCodec<Element> => {
+		let problem = innerProblem(element) ?? boundProblem(maxLength);
+		if (problem === undefined && "present" in element)
+			problem = "an array cannot have holes; wrap the optional in a struct";
+		if (problem !== undefined) error(`Schema.array: ${problem}`, 2);
+		return composites.array(element, maxLength);
+	},
+
+	/** A table with these fields and no others. Their names take no bytes. */
+	struct: <Fields extends Record<string, Codec>>(fields: Fields): StructCodec<Fields> => {
+		const problem = fieldsProblem(fields);
+		if (problem !== undefined) error(`Schema.struct: ${problem}`, 2);
+		return composites.struct(table.clone(fields));
+	},
+
+	/** A network object, of any prefab by default. It reads `undefined` while the receiver cannot see it. */
+	object: <const Prefab extends string = "">(prefab?: Prefab): ObjectCodec<NoInfer<Prefab>> => {
+		if (!typeIs(prefab ?? "", "string")) error(`Schema.object: expected a prefab's name, got ${prefab}`, 2);
+		return objectCodec(prefab ?? ("" as Prefab));
+	},
+
+	/** An Instance, of any class by default, in RPCs only. It reads `undefined` if it is gone or has not streamed in. */
+	instance: <Class extends keyof Instances = "Instance">(
+		className?: Class,
+	): MaybeCodec<Instances[NoInfer<Class>]> => {
+		if (!typeIs(className ?? "", "string")) error(`Schema.instance: expected a class name, got ${className}`, 2);
+		return instanceCodec(className ?? ("Instance" as Class));
+	},
+
+	/**
+	 * A type of your own, carried as a value of `carrier`. Either function may throw to refuse a value; neither may yield.
+	 *
+	 * @example Schema.custom(Schema.u8, (share: number) => math.round(share * 255), (level) => level / 255)
+	 */
+	custom: <Carrier extends Codec, T>(
+		carrier: Carrier,
+		encode: (value: T) => Value<Carrier>,
+		decode: (carried: Value<Carrier>) => T,
+	): Codec<T> => {
+		let problem = innerProblem(carrier);
+		if (!typeIs(encode, "function") || !typeIs(decode, "function"))
+			problem ??= "expected an encode and a decode function";
+		if (problem !== undefined) error(`Schema.custom: ${problem}`, 2);
+		return composites.custom(carrier, encode, decode);
+	},
+});
