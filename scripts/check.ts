@@ -1,6 +1,6 @@
 // npm run check: format, types, lint, the samples in the docs, and the API reference
 import { buildPackageAndEngine } from "./lib/build";
-import { main, npm } from "./lib/process";
+import { main, npm, ScriptError } from "./lib/process";
 import { compileSamples } from "./lib/samples";
 
 const COMMANDS = [
@@ -14,9 +14,11 @@ const COMMANDS = [
 main(async () => {
 	// The specs are linted against the built declarations.
 	await buildPackageAndEngine();
+	const failed: string[] = [];
 	for (const command of COMMANDS) {
 		console.log(command);
-		await npm(["exec", "--no", "--", ...command.split(" ")]);
+		await npm(["exec", "--no", "--", ...command.split(" ")]).catch(() => failed.push(command));
 	}
 	console.log(`${await compileSamples()} samples compile.`);
+	if (failed.length > 0) throw new ScriptError(`Failed: ${failed.join("; ")}`);
 });
