@@ -11,6 +11,7 @@ const MOST_CELLS = 36;
 const LAST_CELL = 2 ** 22;
 /** Puts the ground of most maps, y = 0, in the middle of a cell. */
 const SHIFT = Vector3.one.mul(FINEST_CELL / 2);
+const ZERO = Vector3.zero;
 const PAD = Vector3.one.mul(PADDING);
 
 /** What the grid holds. Its box may change only while it is out of the grid. */
@@ -20,9 +21,12 @@ export interface Boxed {
 	level: Level<never> | false;
 }
 
+/** Three slots an entry: its box's centre and extent, then itself. Most entries are passed over without a visit. */
+type Cell<T> = (Vector3 | T)[];
+
 export interface Level<T> {
 	readonly scale: number;
-	readonly cells: Map<Vector3, T[]>;
+	readonly cells: Map<Vector3, Cell<T>>;
 	readonly disturbed: Set<Vector3>;
 	cellCount: number;
 }
@@ -35,11 +39,12 @@ export interface Grid<T extends Boxed> {
 	/** Changes are noted only while someone will ask about them. */
 	watched: boolean;
 	readonly disturbedLevels: Level<T>[];
-	readonly merged: T[];
+	/** What the last search found, in its first slots. */
+	readonly hits: T[];
 }
 
 export function newGrid<T extends Boxed>(): Grid<T> {
-	return { levels: [], used: [], watched: false, disturbedLevels: [], merged: [] };
+	return { levels: [], used: [], watched: false, disturbedLevels: [], hits: [] };
 }
 
 function cellOf(point: Vector3, scale: number): Vector3 {
@@ -76,16 +81,17 @@ function eachCellOf<T extends Boxed>(entry: T, visit: (level: Level<T>, key: Vec
 function addToCell<T extends Boxed>(level: Level<T>, key: Vector3, entry: T): void {
 	const cell = level.cells.get(key);
 	if (cell !== undefined) {
-		cell.push(entry);
+		cell.push(entry.boxCentre, entry.boxExtent, entry);
 	} else {
-		level.cells.set(key, [entry]);
+		level.cells.set(key, [entry.boxCentre, entry.boxExtent, entry]);
 		level.cellCount += 1;
 	}
 }
 
 function removeFromCell<T extends Boxed>(level: Level<T>, key: Vector3, entry: T): void {
 	const cell = level.cells.get(key)!;
-	cell.unorderedRemove(cell.indexOf(entry));
+	const index = cell.indexOf(entry);
+	for (const slot of $range(index, index - 2, -1)) cell.unorderedRemove(slot);
 	if (cell.size() > 0) return;
 	level.cells.delete(key);
 	level.cellCount -= 1;
@@ -135,7 +141,6 @@ export function insert<T extends Boxed>(grid: Grid<T>, entry: T): void {
 		entry.level = level as Level<never>;
 		eachCellOf(entry, addToCell);
 		if (wasEmpty) listUsed(grid);
-		disturb(grid, entry);
 		return;
 	}
 }
@@ -143,66 +148,66 @@ export function insert<T extends Boxed>(grid: Grid<T>, entry: T): void {
 export function remove<T extends Boxed>(grid: Grid<T>, entry: T): void {
 	const level = entry.level;
 	if (level === false) return;
-	disturb(grid, entry);
+	grid.hits.clear();
 	eachCellOf(entry, removeFromCell);
 	entry.level = false;
 	if (level.cellCount === 0) listUsed(grid);
 }
 
 /**
- * Every entry within sight of the point, and how far that sight is: `PADDING` at least.
- * The list is the grid's own, and good until the next call.
+ * Puts in `hits` the entries whose box is within `radius` of the point, which must be at most `PADDING`.
+ * Returns how many there are, and a distance that every other entry's box is beyond.
  */
-export function near<T extends Boxed>(grid: Grid<T>, point: Vector3): LuaTuple<[readonly T[] | undefined, number]> {
+export function scan<T extends Boxed>(grid: Grid<T>, point: Vector3, radius: number): LuaTuple<[number, number]> {
 	const shifted = point.add(SHIFT);
-	let found: T[] | undefined;
-	for (const level of grid.used) {
-		const cell = level.cells.get(vector.floor(shifted.mul(level.scale)));
-		if (cell === undefined) continue;
-		if (found === undefined) {
-			found = cell;
-			continue;
-		}
-		const merged = grid.merged;
-		if (found !== merged) {
-			merged.clear();
-			found.move(0, found.size() - 1, 0, merged);
-			found = merged;
-		}
-		cell.move(0, cell.size() - 1, merged.size(), merged);
-	}
 	// Coarse cells share their walls with fine ones, so the finest cell's nearest wall bounds them all.
 	const offCentre = vector.abs(point.sub(vector.floor(shifted.div(FINEST_CELL)).mul(FINEST_CELL)));
-	return $tuple(found, PADDING + FINEST_CELL / 2 - math.max(offCentre.X, offCentre.Y, offCentre.Z));
+	let beyond = PADDING + FINEST_CELL / 2 - math.max(offCentre.X, offCentre.Y, offCentre.Z);
+	let count = 0;
+	for (const level of grid.used) {
+		const cell = level.cells.get(vector.floor(shifted.mul(level.scale))) as Vector3[] | undefined;
+		if (cell === undefined) continue;
+		for (const slot of $range(1, cell.size(), 3)) {
+			const gap = vector.magnitude(vector.max(vector.abs(point.sub(cell[slot - 1])).sub(cell[slot]), ZERO));
+			if (gap <= radius) {
+				count += 1;
+				grid.hits[count - 1] = cell[slot + 1] as unknown as T;
+			} else if (gap < beyond) {
+				beyond = gap;
+			}
+		}
+	}
+	return $tuple(count, beyond);
 }
 
-const seen = new Set<Boxed>();
+const nearby = new Set<Boxed>();
 
-function collectCell<T extends Boxed>(level: Level<T>, key: Vector3, into: T[]): void {
+function collectCell<T extends Boxed>(level: Level<T>, key: Vector3): void {
 	const cell = level.cells.get(key);
 	if (cell === undefined) return;
-	for (const entry of cell) {
-		if (seen.has(entry)) continue;
-		seen.add(entry);
-		into.push(entry);
-	}
+	for (const slot of $range(3, cell.size(), 3)) nearby.add(cell[slot - 1] as T);
 }
 
-/** Every entry within `PADDING` of the box, once each. The list is the grid's own, and good until the next call. */
-export function within<T extends Boxed>(grid: Grid<T>, low: Vector3, high: Vector3): readonly T[] {
-	const found = grid.merged;
-	found.clear();
+/** Puts in `hits` the entries whose box meets the given one, of any size. Returns how many there are. */
+export function scanBox<T extends Boxed>(grid: Grid<T>, centre: Vector3, extent: Vector3): number {
+	// Cells list what is within the padding, so a box smaller by that much names enough of them.
+	const inner = vector.max(extent.sub(PAD), ZERO);
 	for (const level of grid.used) {
-		const first = cellOf(low, level.scale);
-		const last = cellOf(high, level.scale);
+		const first = cellOf(centre.sub(inner), level.scale);
+		const last = cellOf(centre.add(inner), level.scale);
 		if (isCountable(first, last, level.cellCount)) {
-			eachCell(level, first, last, collectCell, found);
+			eachCell(level, first, last, collectCell, undefined);
 			continue;
 		}
 		for (const [key] of level.cells) {
-			if (vector.min(vector.max(first, key), last) === key) collectCell(level, key, found);
+			if (vector.min(vector.max(first, key), last) === key) collectCell(level, key);
 		}
 	}
-	for (const entry of found) seen.delete(entry);
-	return found;
+	let count = 0;
+	for (const entry of nearby) {
+		const apart = vector.abs(entry.boxCentre.sub(centre)).sub(entry.boxExtent).sub(extent);
+		if (apart.X <= 0 && apart.Y <= 0 && apart.Z <= 0) grid.hits[count++] = entry as T;
+	}
+	nearby.clear();
+	return count;
 }

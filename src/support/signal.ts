@@ -1,5 +1,7 @@
+//!optimize 2
 import Signal from "@rbxts/signal";
 import { checkFunction, fail } from "./errors";
+import { connectLasting } from "./lasting";
 
 /** What `Connect` returns. Janitor, Trove and Maid all know how to clean it up. */
 export interface Connection {
@@ -24,23 +26,54 @@ export interface ReadonlySignal<Args extends unknown[] = []> {
 /** Told when an emitter gains its first listener (+1) and loses its last (-1). */
 export type Demand = (change: 1 | -1) => void;
 
+/** All events of one name share a signal, so that ten thousand zones do not need twenty thousand BindableEvents. */
+interface Carrier {
+	readonly signal: Signal<(subscription: Subscription, ...args: unknown[]) => void>;
+	users: number;
+}
+
+const carriers = new Map<string, Carrier>();
+
+function runHandler(subscription: Subscription, ...args: unknown[]): void {
+	if (subscription.handler !== false) subscription.handler(...args);
+}
+
+function borrowCarrier(name: string): void {
+	let carrier = carriers.get(name);
+	if (carrier === undefined) {
+		carrier = { signal: new Signal(), users: 0 };
+		connectLasting(carrier.signal as unknown as RBXScriptSignal<typeof runHandler>, runHandler);
+		carriers.set(name, carrier);
+	}
+	carrier.users += 1;
+}
+
+function returnCarrier(emitter: Emitter<never>): void {
+	const carrier = carriers.get(emitter.name)!;
+	emitter.subscriptions = false;
+	if (--carrier.users > 0) return;
+	carriers.delete(emitter.name);
+	carrier.signal.Destroy();
+}
+
 class Subscription implements Connection {
 	public Connected = true;
 
 	constructor(
 		private readonly emitter: Emitter<never>,
-		private readonly inner: RBXScriptConnection,
+		/** False once disconnected, which also drops the calls that are deferred. */
+		public handler: Callback | false,
 	) {}
 
 	public Disconnect(): void {
-		this.inner.Disconnect();
+		this.handler = false;
 		if (!this.Connected) return;
 		this.Connected = false;
 		const emitter = this.emitter;
-		emitter.subscriptions.delete(this);
-		if (!emitter.subscriptions.isEmpty()) return;
-		emitter.signal?.Destroy();
-		emitter.signal = undefined;
+		const others = (emitter.subscriptions as Subscription[]).filter((other) => other !== this);
+		emitter.subscriptions = others;
+		if (others.size() > 0) return;
+		returnCarrier(emitter);
 		emitter.demand?.(-1);
 	}
 
@@ -49,13 +82,13 @@ class Subscription implements Connection {
 	}
 }
 
-/** The owner's side of an event. It has a signal only while it has listeners, and `fire` is no method of it. */
+/** The owner's side of an event. `fire` is no method of it, so its listeners cannot fire it. */
 export class Emitter<Args extends unknown[] = []> implements ReadonlySignal<Args> {
-	public signal?: Signal<(...args: Args) => void>;
-	public readonly subscriptions = new Set<Subscription>();
+	/** False while there are none. The list is replaced, never changed, so that `fire` can walk it. */
+	public subscriptions: readonly Subscription[] | false = false;
 
 	constructor(
-		private readonly name: string,
+		public readonly name: string,
 		public readonly demand?: Demand,
 		/** Why nobody may connect, if that is so. */
 		public refusal?: string,
@@ -64,20 +97,20 @@ export class Emitter<Args extends unknown[] = []> implements ReadonlySignal<Args
 	public Connect(handler: (...args: Args) => void): Connection {
 		if (!typeIs(handler, "function")) checkFunction(`${this.name}:Connect`, handler);
 		if (this.refusal !== undefined) fail(`${this.name}:Connect`, this.refusal);
-		const first = this.signal === undefined;
-		this.signal ??= new Signal();
-		const subscription = new Subscription(this as never, this.signal.Connect(handler));
-		this.subscriptions.add(subscription);
-		if (first) this.demand?.(1);
+		const subscription = new Subscription(this as never, handler);
+		if (this.subscriptions !== false) {
+			this.subscriptions = [...this.subscriptions, subscription];
+		} else {
+			this.subscriptions = [subscription];
+			borrowCarrier(this.name);
+			this.demand?.(1);
+		}
 		return subscription;
 	}
 
 	public Once(handler: (...args: Args) => void): Connection {
 		checkFunction(`${this.name}:Once`, handler);
-		let done = false;
 		const connection: Connection = this.Connect((...args) => {
-			if (done) return;
-			done = true;
 			connection.Disconnect();
 			handler(...args);
 		});
@@ -93,16 +126,21 @@ export class Emitter<Args extends unknown[] = []> implements ReadonlySignal<Args
 	}
 }
 
-/** Fires the event. It costs one comparison while nobody listens. */
+export function hasListeners<Args extends unknown[]>(emitter: Emitter<Args> | undefined): boolean {
+	return emitter !== undefined && emitter.subscriptions !== false;
+}
+
 export function fire<Args extends unknown[]>(emitter: Emitter<Args> | undefined, ...args: Args): void {
-	emitter?.signal?.Fire(...args);
+	if (emitter === undefined || emitter.subscriptions === false) return;
+	for (const subscription of emitter.subscriptions) {
+		if (subscription.Connected) carriers.get(emitter.name)!.signal.Fire(subscription, ...args);
+	}
 }
 
 /** Ends the event for good. What was already fired is still delivered, and `demand` is not told. */
 export function close<Args extends unknown[]>(emitter: Emitter<Args>): void {
 	emitter.refusal = "its owner was destroyed; make a new one";
+	if (emitter.subscriptions === false) return;
 	for (const subscription of emitter.subscriptions) subscription.Connected = false;
-	emitter.subscriptions.clear();
-	emitter.signal?.Destroy();
-	emitter.signal = undefined;
+	returnCarrier(emitter as never);
 }

@@ -25,14 +25,19 @@ export function channelOf(zone: Core, kind: Kind): Channel {
 	return channel;
 }
 
-function feed(lane: Lane): () => void {
-	if (lane.kind === Kind.Player || lane.kind === Kind.LocalPlayer) return followPlayers(lane);
-	if (lane.kind === Kind.Part) return followVisitors();
-	// Items and followers stay tracked while nobody listens, but what was known of them goes out of date.
+/** Forgets the members' clearances, and where they were last. */
+function startAfresh(lane: Lane): void {
 	for (const mover of lane.members) {
 		mover.last = NOWHERE;
 		hurry(mover);
 	}
+}
+
+function feed(lane: Lane): () => void {
+	if (lane.kind === Kind.Player || lane.kind === Kind.LocalPlayer) return followPlayers(lane);
+	if (lane.kind === Kind.Part) return followVisitors();
+	// Items and followers stay tracked while nobody listens, but what was known of them goes out of date.
+	startAfresh(lane);
 	return () => {
 		for (const mover of lane.members) endStays(mover, "untracked");
 	};
@@ -71,9 +76,10 @@ function wantedMask(zone: Core): number {
 /** Applies the zone's listeners, group and settings to the lanes. The exits that this causes are queued. */
 export function review(zone: Core, settings: Settings = zone.settings): void {
 	const before = zone.mask;
-	let measuredLimbs = 0;
+	let [measuredLimbs, swept] = [0, 0];
 	for (const lane of activeLanes) {
 		if (lane.wholeBodyCount > 0) measuredLimbs |= lane.kind;
+		if (lane.sweepCount > 0) swept |= lane.kind;
 	}
 	tally(zone, -1);
 	zone.settings = settings;
@@ -95,6 +101,7 @@ export function review(zone: Core, settings: Settings = zone.settings): void {
 		if (lane.wholeBodyCount > 0 && (measuredLimbs & lane.kind) === 0) {
 			for (const mover of lane.members) markStale(mover);
 		}
+		if (lane.sweepCount > 0 && (swept & lane.kind) === 0) startAfresh(lane);
 		syncLane(lane);
 	}
 	disturbZone(zone);

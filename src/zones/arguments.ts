@@ -63,6 +63,9 @@ export const OPTION_READERS: { readonly [name: string]: Reader | undefined } = {
 	metadata: (_, value) => value,
 };
 
+// Zones are mostly made in runs with equal options, and then share their settings.
+let latest = DEFAULTS;
+
 export function readSettings(call: string, options: unknown): Settings {
 	if (options === undefined) return DEFAULTS;
 	if (!typeIs(options, "table")) fail(call, `expected a table of options, got ${show(options)}`);
@@ -73,12 +76,18 @@ export function readSettings(call: string, options: unknown): Settings {
 			const names = [...(OPTION_READERS as unknown as Map<string, Reader>)].map(([known]) => known).sort();
 			fail(call, `${show(name)} is not an option; use ${names.join(", ")}`);
 		}
-		given[name] = read(`${call}: ${name}`, value);
+		given[name] = read(call + ": " + name, value);
 	}
 	given.enterDetection ??= given.detection;
 	given.exitDetection ??= given.detection;
 	given.name = given.detection = given.metadata = undefined;
-	return next(given)[0] === undefined ? DEFAULTS : { ...DEFAULTS, ...given };
+	let same = true;
+	for (const [name, value] of pairs(latest)) same &&= (given[name] ?? DEFAULTS[name]) === value;
+	if (same) return latest;
+	const settings = { ...DEFAULTS, ...given };
+	// A filter would keep alive whatever it refers to.
+	if (settings.filter === false) latest = settings;
+	return settings;
 }
 
 /** The instances that a container names. */

@@ -1,7 +1,8 @@
 //!native
 //!optimize 2
+import { addRow, moveRow, newBucket, voidClearance } from "./buckets";
 import { Detection, INTERVALS } from "./enums";
-import { Core, Kind, Lane, Mover } from "./records";
+import { Bucket, Core, Kind, Lane, Mover } from "./records";
 
 const FRAME_RATE = 60;
 
@@ -10,7 +11,8 @@ function newLane(kind: Kind): Lane {
 		kind,
 		members: new Set(),
 		stale: new Set(),
-		buckets: [[]],
+		buckets: [newBucket()],
+		asleep: newBucket(),
 		cursor: 0,
 		credit: 0,
 		interval: 0,
@@ -38,28 +40,24 @@ export const hurried = new Set<Mover>();
 
 let dealt = 0;
 
-/** Gives the mover a turn in each interval. The turn never shifts, so no check is ever late. */
-export function schedule(mover: Mover): void {
-	if (mover.bucket !== false) return;
-	const buckets = mover.lane.buckets;
+function nextBucket(lane: Lane): Bucket {
 	dealt += 1;
-	const bucket = buckets[dealt % buckets.size()];
-	mover.bucket = bucket;
-	mover.slot = bucket.push(mover) - 1;
+	return lane.buckets[dealt % lane.buckets.size()];
 }
 
-export function unschedule(mover: Mover): void {
-	const bucket = mover.bucket;
-	if (bucket === false) return;
-	bucket[bucket.size() - 1].slot = mover.slot;
-	bucket.unorderedRemove(mover.slot);
-	mover.bucket = false;
+/** Gives the mover a turn in each interval. The turn never shifts, so no check is ever late. */
+export function schedule(mover: Mover): void {
+	const lane = mover.lane;
+	if (mover.bucket === false) addRow(nextBucket(lane), mover);
+	else if (mover.bucket === lane.asleep) moveRow(mover, nextBucket(lane));
 }
 
 /** Makes the mover's next check a full one. */
 export function wake(mover: Mover): void {
-	mover.clearanceSquared = -1;
-	if (mover.body !== false) schedule(mover);
+	if (mover.body === false) return;
+	mover.woken = true;
+	schedule(mover);
+	voidClearance(mover);
 }
 
 export function hurry(mover: Mover): void {
@@ -79,11 +77,10 @@ export function retime(lane: Lane): void {
 	lane.interval = interval;
 	lane.buckets = [];
 	lane.cursor = 0;
-	for (const _ of $range(1, math.max(1, math.round(interval * FRAME_RATE)))) lane.buckets.push([]);
+	for (const _ of $range(1, math.max(1, math.round(interval * FRAME_RATE)))) lane.buckets.push(newBucket());
 	for (const bucket of previous) {
-		for (const mover of bucket) {
-			mover.bucket = false;
-			schedule(mover);
+		for (const [, mover] of table.clone(bucket.movers)) {
+			moveRow(mover, nextBucket(lane));
 			// A new turn could otherwise come later than the old one was due.
 			hurried.add(mover);
 		}

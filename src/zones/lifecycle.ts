@@ -1,5 +1,6 @@
 // Makes, changes and destroys zones.
 import { fail, show } from "../support/errors";
+import { hasListeners } from "../support/signal";
 import { review } from "./activity";
 import { destroyPrivateWorld, privateWorld } from "./checks/privateWorld";
 import { postClose } from "./events/delivery";
@@ -84,7 +85,7 @@ export function destroyZone(zone: Core): void {
 	zone.destroyed = true;
 	cores.delete(zone.handle);
 	review(zone, { ...zone.settings, enabled: false, autoUpdate: true });
-	if (zone.updated?.signal !== undefined) countUpdateListeners(-1);
+	if (hasListeners(zone.updated)) countUpdateListeners(-1);
 	for (const [root] of zone.roots) removeRoot(zone, root);
 	for (const piece of table.clone(zone.pieces)) dropPiece(piece);
 	zone.parts.clear();

@@ -4,7 +4,7 @@ import type { Boxed } from "../geometry/grid";
 import type { Shape, Solid } from "../geometry/solid";
 import type { Emitter } from "../support/signal";
 import type { Accuracy, Detection } from "./enums";
-import type { ExitReason, Occupant } from "./types";
+import type { ExitReason, Occupant, Positioned } from "./types";
 
 /** The kinds of occupant. Each is a bit of a zone's mask. */
 export const enum Kind {
@@ -102,10 +102,10 @@ export interface Limb {
 export interface Mover {
 	readonly subject: Occupant;
 	readonly lane: Lane;
-	/** The part whose position is read, or false for a point or an absent body. */
+	/** False for a point, or an absent body. */
 	root: BasePart | false;
-	/** Reads a point's position. */
-	readonly read: (() => Vector3) | false;
+	/** What gives a point's position. */
+	readonly point: Positioned | false;
 	/** The root as a limb, or false while the occupant is not in the world. */
 	body: Limb | false;
 	model: Model | false;
@@ -114,11 +114,9 @@ export interface Mover {
 	span: number;
 	/** Whether that span holds however the model moves, as it does for a character. */
 	jointed: boolean;
-	/** Where it was last surveyed. */
-	anchor: Vector3;
-	/** The square of how far it may go from the anchor before an answer can change. Negative once woken. */
-	clearanceSquared: number;
-	/** Where it was at its last check. */
+	/** Set by anything but its own movement that may have changed an answer. */
+	woken: boolean;
+	/** Where it was at its last check. Kept only while some zone sweeps. */
 	last: Vector3;
 	/** The pose in which the engine last decided about it. In that pose the answers still stand. */
 	resting: CFrame | false;
@@ -132,24 +130,45 @@ export interface Mover {
 	crossed: Core[] | false;
 	stays: Set<Core>;
 	stayCount: number;
-	bucket: Mover[] | false;
-	slot: number;
+	bucket: Bucket | false;
+	row: number;
 	/** Set by a question that wants every piece touched. */
 	touching?: Piece[];
 	janitor?: Janitor;
-	/** Runs when a check finds it nowhere. Returns whether it has gone for good. */
+	/** Runs when a check finds it near no zone. Returns whether it has gone for good. */
 	vanished?: () => boolean;
+}
+
+/** A column of a bucket. It is an array, typed as a map so that rows count from 1 as they do in Luau. */
+export type Column<T> = Map<number, T>;
+
+/** Occupants that are checked in the same frame. Columns keep what most checks read close together in memory. */
+export interface Bucket {
+	readonly movers: Column<Mover>;
+	readonly sources: Column<Positioned>;
+	/** Where its clearance was last worked out. */
+	readonly anchors: Column<Vector3>;
+	/** The square of that clearance: how far it may go from the anchor before an answer can change. */
+	readonly limits: Column<number>;
+	/** The piece that set the clearance, if measuring that one again may be enough to renew it. */
+	readonly nearest: Column<Piece | false>;
+	/** For that piece, clearance is `X * signed distance + Y`. `Z` is the clearance from everything else. */
+	readonly terms: Column<Vector3>;
+	/** The body's radius if it is in no zone, and so needs no more than a look at the index in the open. */
+	readonly vacant: Column<number | false>;
 }
 
 /** The occupants of one kind, and what the zones that listen for them ask for. */
 export interface Lane {
 	readonly kind: Kind;
-	/** Those that are in the world. */
+	/** Those that are in the world. Each has a row in one of the buckets. */
 	readonly members: Set<Mover>;
 	/** Those whose body has to be read again. */
 	readonly stale: Set<Mover>;
 	/** One bucket is checked in each frame of an interval. */
-	buckets: Mover[][];
+	buckets: Bucket[];
+	/** Followers at rest. They have no turn. */
+	readonly asleep: Bucket;
 	cursor: number;
 	credit: number;
 	interval: number;

@@ -3,14 +3,14 @@
 // The step, and the one Heartbeat connection that runs it while anything listens.
 import { RunService } from "@rbxts/services";
 import { connectLasting } from "../support/lasting";
-import { fire } from "../support/signal";
+import { fire, hasListeners } from "../support/signal";
 import { checkLane, finishRound, wakeDisturbed } from "./checks/rounds";
 import { activeLanes, partLane } from "./lanes";
 import { refreshMover } from "./occupants/movers";
 import { runScouts, searchAgain } from "./occupants/visitors";
 import { Core } from "./records";
 import { pollZones } from "./space/motion";
-import { changedZones } from "./space/pieces";
+import { changedZones, grid } from "./space/pieces";
 
 const SECONDS_BETWEEN_UPDATES = 0.1;
 
@@ -40,12 +40,12 @@ function advance(dt: number): void {
 	if (!changedZones.isEmpty()) {
 		for (const zone of changedZones) {
 			searchAgain(zone);
-			if (zone.updated?.signal !== undefined) awaitingUpdate.add(zone);
+			if (hasListeners(zone.updated)) awaitingUpdate.add(zone);
 		}
 		changedZones.clear();
 	}
 	if (partLane.zoneCount > 0) runScouts(dt);
-	wakeDisturbed();
+	if (grid.disturbedLevels.size() > 0) wakeDisturbed();
 	for (const lane of activeLanes) {
 		for (const mover of lane.stale) refreshMover(mover);
 		checkLane(lane, dt);

@@ -1,16 +1,18 @@
 //!native
 //!optimize 2
 // Checks the occupants whose turn it is. Most cost one position read and one comparison.
-import { calm, isDisturbed, PADDING } from "../../geometry/grid";
+import { signedDistance } from "../../geometry/distance";
+import { calm, isDisturbed, PADDING, scan } from "../../geometry/grid";
+import { moveRow, sizeOf } from "../buckets";
 import { counters } from "../counters";
 import { deliver } from "../events/delivery";
-import { activeLanes, hurried, unschedule, wake } from "../lanes";
+import { activeLanes, hurried, wake } from "../lanes";
 import { locate } from "../occupants/bodies";
-import { Kind, Lane, Mover } from "../records";
+import { Bucket, Kind, Lane, Mover } from "../records";
 import { grid } from "../space/pieces";
 import { resolvePairs } from "./engine";
 import { settle } from "./stays";
-import { survey, sweep } from "./survey";
+import { FAR_ENOUGH, survey, sweep } from "./survey";
 
 /** Handlers can hurry occupants without end, so what is left after this many passes waits for the next step. */
 const MOST_PASSES = 3;
@@ -18,14 +20,13 @@ const MOST_PASSES = 3;
 const unsettled = new Array<Mover>();
 
 function examine(mover: Mover, position: Vector3): void {
-	const woken = mover.clearanceSquared < 0;
-	const resting = mover.resting;
-	if (resting !== false && !woken && position === mover.anchor) {
+	const { woken, resting, lane } = mover;
+	if (resting !== false && position === (mover.bucket as Bucket).anchors.get(mover.row)) {
 		if (mover.root === false || mover.root.CFrame === resting) return;
 	}
 	if (mover.pending) return;
 	counters.surveys += 1;
-	const lane = mover.lane;
+	mover.woken = false;
 	let changed = survey(mover, position);
 	if (lane.sweepCount > 0 && sweep(mover, mover.last, position)) changed = true;
 	if (changed || woken || lane.settled !== undefined || position !== position) {
@@ -34,21 +35,51 @@ function examine(mover: Mover, position: Vector3): void {
 	}
 }
 
-function checkBucket(bucket: readonly Mover[]): void {
-	for (const mover of bucket) {
-		const root = mover.root;
-		const position = root ? root.Position : (mover.read as () => Vector3)();
-		const moved = position.sub(mover.anchor);
-		if (!(vector.dot(moved, moved) < mover.clearanceSquared)) examine(mover, position);
-		mover.last = position;
+/** The clearance is used up. Two short cuts may renew it, without a look at the mover or at any zone. */
+function renew(bucket: Bucket, row: number, position: Vector3, moved: Vector3): void {
+	let clearance = 0;
+	const piece = bucket.nearest.get(row)!;
+	if (piece !== false) {
+		const terms = bucket.terms.get(row)!;
+		const others = terms.Z - vector.magnitude(moved);
+		const room = others > 0 ? terms.X * signedDistance(piece, position) + terms.Y : 0;
+		if (room > 0) {
+			bucket.terms.set(row, new Vector3(terms.X, terms.Y, others));
+			bucket.anchors.set(row, position);
+			clearance = piece.movedAt === false ? math.min(room, others) : 0;
+			bucket.limits.set(row, clearance * clearance);
+			return;
+		}
+	}
+	const reach = bucket.vacant.get(row)!;
+	if (reach !== false) {
+		const [count, beyond] = scan(grid, position, reach + FAR_ENOUGH);
+		clearance = beyond - reach;
+		if (count === 0 && clearance > 0) {
+			bucket.nearest.set(row, false);
+			bucket.anchors.set(row, position);
+			bucket.limits.set(row, clearance * clearance);
+			return;
+		}
+	}
+	examine(bucket.movers.get(row)!, position);
+}
+
+function checkBucket(bucket: Bucket, sweeping: boolean): void {
+	const { anchors, limits } = bucket;
+	for (const [row, source] of bucket.sources) {
+		const position = source.Position;
+		const moved = position.sub(anchors.get(row)!);
+		if (!(vector.dot(moved, moved) < limits.get(row)!)) renew(bucket, row, position, moved);
+		if (sweeping) bucket.movers.get(row)!.last = position;
 	}
 }
 
 /** Followers say when they move, so they need no turn until they do. */
-function restFollowers(bucket: readonly Mover[]): void {
-	for (const index of $range(bucket.size() - 1, 0, -1)) {
-		const mover = bucket[index];
-		if (!mover.pending && (mover.clearanceSquared > 0 || mover.resting !== false)) unschedule(mover);
+function restFollowers(lane: Lane, bucket: Bucket): void {
+	for (const row of $range(sizeOf(bucket), 1, -1)) {
+		const mover = bucket.movers.get(row)!;
+		if (!mover.pending && (bucket.limits.get(row)! > 0 || mover.resting !== false)) moveRow(mover, lane.asleep);
 	}
 }
 
@@ -66,20 +97,26 @@ export function checkLane(lane: Lane, dt: number): void {
 		const cursor = (lane.cursor % count) + 1;
 		lane.cursor = cursor;
 		const bucket = buckets[cursor - 1];
-		counters.checks += bucket.size();
-		checkBucket(bucket);
-		if (lane.kind === Kind.Follower) restFollowers(bucket);
+		counters.checks += (bucket.movers as unknown as Mover[]).size();
+		checkBucket(bucket, lane.sweepCount > 0);
+		if (lane.kind === Kind.Follower) restFollowers(lane, bucket);
+	}
+}
+
+function wakeIn(bucket: Bucket): void {
+	// Backwards, since waking a follower takes it out of its bucket.
+	for (const row of $range(sizeOf(bucket), 1, -1)) {
+		// A body this large sees beyond its own cell.
+		const wide = bucket.vacant.get(row) === false && bucket.movers.get(row)!.span + FAR_ENOUGH > PADDING;
+		if (wide || isDisturbed(grid, bucket.anchors.get(row)!)) wake(bucket.movers.get(row)!);
 	}
 }
 
 /** Wakes the occupants near the zones that changed. */
 export function wakeDisturbed(): void {
-	if (grid.disturbedLevels.size() === 0) return;
 	for (const lane of activeLanes) {
-		for (const mover of lane.members) {
-			// A body this large sees beyond its own cell.
-			if (mover.span >= PADDING || isDisturbed(grid, mover.anchor)) wake(mover);
-		}
+		for (const bucket of lane.buckets) wakeIn(bucket);
+		wakeIn(lane.asleep);
 	}
 	calm(grid);
 }

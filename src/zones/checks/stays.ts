@@ -1,6 +1,7 @@
 //!native
 //!optimize 2
 // The one place where stays begin and end, so that every enter has exactly one exit.
+import { voidClearance } from "../buckets";
 import { nextStamp } from "../counters";
 import { Notice, post } from "../events/delivery";
 import { Core, Kind, Mover } from "../records";
@@ -19,9 +20,7 @@ export function endStays(mover: Mover, reason: ExitReason): void {
 
 function moveInto(mover: Mover, zones: Core[]): void {
 	for (const zone of zones) {
-		if (zone.askers === 0 || mover.lane.kind === Kind.Follower) continue;
-		mover.clearanceSquared = 0;
-		mover.resting = false;
+		if (zone.askers > 0 && mover.lane.kind !== Kind.Follower) voidClearance(mover);
 	}
 	const refusals = admit(mover, zones);
 	// A filter is a user's code, and may have removed the occupant.
@@ -53,8 +52,8 @@ function moveInto(mover: Mover, zones: Core[]): void {
 
 /** Brings the mover's stays in line with what its survey found. */
 export function settle(mover: Mover): void {
-	const { found, crossed, anchor } = mover;
-	if (anchor !== anchor && mover.vanished?.()) return;
+	const { found, crossed } = mover;
+	if (!mover.nearby && mover.vanished?.()) return;
 	if (crossed !== false) {
 		mover.crossed = false;
 		// For a moment it is in what it crossed, and in what it has not left.

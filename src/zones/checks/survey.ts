@@ -3,7 +3,7 @@
 // Finds the zones that an occupant is geometrically in, by signed distance, and how far it can go before that changes.
 import { gapToBox, passesThrough } from "../../geometry/approach";
 import { signedDistance } from "../../geometry/distance";
-import { near, PADDING, within } from "../../geometry/grid";
+import { PADDING, scan, scanBox } from "../../geometry/grid";
 import { Shape } from "../../geometry/solid";
 import { nextStamp } from "../counters";
 import { Detection } from "../enums";
@@ -15,8 +15,7 @@ import { askEngine, register } from "./engine";
 /** A longer move between two checks is a teleport, and is not swept. */
 const LONGEST_SWEEP = 256;
 /** From this far, the distance to a piece's box is clearance enough, and its shape is not looked at. */
-const FAR_ENOUGH = 2;
-const ZERO = Vector3.zero;
+export const FAR_ENOUGH = 1;
 const POINT = Detection.Point;
 const WHOLE_BODY = Detection.WholeBody;
 
@@ -82,7 +81,7 @@ function settleDoubts(mover: Mover, position: Vector3, stamp: number): boolean {
 }
 
 /**
- * Fills `mover.found`, but for what `resolvePairs` will add, and sets its clearance.
+ * Fills `mover.found`, but for what `resolvePairs` will add, and writes the clearance to the mover's row.
  * Returns false if it is sure that nothing about the mover's stays has to change.
  */
 export function survey(mover: Mover, position: Vector3, scope?: Scope): boolean {
@@ -91,85 +90,105 @@ export function survey(mover: Mover, position: Vector3, scope?: Scope): boolean 
 	// Set by whatever can change an answer while the root stands still.
 	let restless = false;
 	let reach = outer;
-	if (mover.model !== false && (scope === undefined ? lane.wholeBodyCount > 0 : scope.wholeBody)) {
+	if ((scope === undefined ? lane.wholeBodyCount > 0 : scope.wholeBody) && mover.model !== false) {
 		restless = !mover.jointed;
 		if (restless || mover.limbs === false) measureLimbs(mover, mover.model, position);
 		reach = mover.span;
 	}
 
-	let [pieces, sight] = near(grid, position);
-	if (scope?.pieces !== undefined) {
+	let pieces: readonly Piece[] = grid.hits;
+	let count: number;
+	let others = FAR_ENOUGH;
+	const narrow = reach + FAR_ENOUGH <= PADDING;
+	if (scope !== undefined && scope.pieces !== undefined) {
 		pieces = scope.pieces;
-		sight = math.huge;
-	} else if (reach >= PADDING) {
-		const around = Vector3.one.mul(reach);
-		pieces = within(grid, position.sub(around), position.add(around));
-		sight = reach + PADDING;
+		count = pieces.size();
+	} else if (narrow) {
+		[count, others] = scan(grid, position, reach + FAR_ENOUGH);
+		others -= reach;
+	} else {
+		count = scanBox(grid, position, Vector3.one.mul(reach + FAR_ENOUGH));
 	}
 	if (found.size() > 0) found.clear();
-	mover.anchor = position;
-	mover.resting = false;
 
-	let clearance = sight - reach;
+	let clearance = others;
+	let nearest: Piece | false = false;
+	let [slope, offset] = [0, 0];
 	let heldCount = 0;
 	let unsettled = false;
-	let stamp = 0;
-	if (pieces !== undefined) {
-		for (const piece of pieces) {
-			const outside = vector.max(vector.abs(position.sub(piece.boxCentre)).sub(piece.boxExtent), ZERO);
-			const gap = vector.magnitude(outside) - reach;
-			if (gap > clearance) continue;
-			const zone = piece.zone;
-			if (scope === undefined ? (zone.mask & lane.kind) === 0 : !scope.includes(zone)) continue;
-			if (gap > FAR_ENOUGH) {
-				clearance = gap;
+	let moving = false;
+	const stamp = nextStamp();
+	for (const index of $range(1, count)) {
+		const piece = pieces[index - 1];
+		const zone = piece.zone;
+		if (scope === undefined ? (zone.mask & lane.kind) === 0 : !scope.includes(zone)) continue;
+		if (zone.stamp === stamp && mover.touching === undefined) continue;
+
+		const held = stays.has(zone);
+		const detection = detectionFor(zone, held);
+		const margin = held ? zone.settings.exitMargin : 0;
+		const distance = signedDistance(piece, position);
+		const outBeyond = detection === POINT ? margin : margin + (detection === WHOLE_BODY ? reach : outer);
+		const inWithin = detection === POINT ? margin : margin + inner;
+		let room = distance - outBeyond;
+		const outside = room > 0;
+		if (piece.movedAt !== false) moving = true;
+		if (!outside) {
+			room = inWithin - distance;
+			if (!(room >= 0) || (piece.shape === Shape.Mesh && margin === 0)) {
+				if (distance <= outBeyond) doubts.push(piece);
 				continue;
 			}
-			if (stamp === 0) stamp = nextStamp();
-			else if (zone.stamp === stamp && mover.touching === undefined) continue;
-
-			const held = stays.has(zone);
-			const detection = detectionFor(zone, held);
-			const margin = held ? zone.settings.exitMargin : 0;
-			const distance = signedDistance(piece, position) - margin;
-			const beyond = detection === POINT ? distance : distance - (detection === WHOLE_BODY ? reach : outer);
-			const depth = detection === POINT ? -distance : inner - distance;
-			if (piece.movedAt !== false) restless = true;
-			if (beyond > 0) {
-				if (beyond < clearance) clearance = beyond;
-			} else if (depth >= 0 && (piece.shape !== Shape.Mesh || margin > 0)) {
-				if (depth < clearance) clearance = depth;
-				zone.stamp = stamp;
-				register(mover, piece);
-				if (held) heldCount += 1;
-				else unsettled = true;
-			} else if (beyond <= 0) {
-				doubts.push(piece);
-			}
+			zone.stamp = stamp;
+			register(mover, piece);
+			if (held) heldCount += 1;
+			if (!held || (zone.askers > 0 && lane.kind !== Kind.Follower)) unsettled = true;
+		}
+		// A piece that moves may be anywhere by the next check.
+		if (piece.movedAt !== false) room = 0;
+		if (room < clearance) {
+			others = clearance;
+			clearance = room;
+			nearest = piece;
+			slope = outside ? 1 : -1;
+			offset = outside ? -outBeyond : inWithin;
+		} else if (room < others) {
+			others = room;
 		}
 	}
 
 	let doubted = false;
-	if (stamp !== 0) {
+	mover.resting = false;
+	if (doubts.size() > 0) {
 		for (const piece of doubts) doubted ||= piece.zone.stamp !== stamp || mover.touching !== undefined;
-		if (doubted && !settleDoubts(mover, position, stamp)) restless = true;
-		if (doubts.size() > 0) doubts.clear();
-		if (doubted && !restless) mover.resting = mover.root === false ? CFrame.identity : mover.root.CFrame;
-		for (const zone of found) {
-			if (zone.askers > 0 && lane.kind !== Kind.Follower) unsettled = true;
-		}
+		const byRoot = doubted && settleDoubts(mover, position, stamp);
+		doubts.clear();
+		if (byRoot && !restless && !moving) mover.resting = mover.root === false ? SPECK.cframe : mover.root.CFrame;
 	}
-	mover.nearby = doubted || found.size() > 0;
-	mover.clearanceSquared = restless || doubted ? 0 : clearance * clearance;
+	const nearby = doubted || found.size() > 0;
+	mover.nearby = nearby;
+
+	const { bucket, row } = mover;
+	if (bucket !== false) {
+		const steady = !restless && !doubted;
+		// A sweep has to see every move near a piece.
+		const shortcuts = steady && narrow && lane.sweepCount === 0;
+		bucket.anchors.set(row, position);
+		bucket.limits.set(row, steady ? clearance * clearance : 0);
+		bucket.nearest.set(row, shortcuts && nearest);
+		if (nearest !== false) bucket.terms.set(row, new Vector3(slope, offset, others));
+		bucket.vacant.set(row, shortcuts && !nearby && reach);
+	}
 	return unsettled || doubted || heldCount !== mover.stayCount;
 }
 
 /** Notes the sweeping zones that the mover went right through. Returns whether there were any. */
 export function sweep(mover: Mover, from: Vector3, to: Vector3): boolean {
-	if (!(vector.magnitude(to.sub(from)) <= LONGEST_SWEEP)) return false;
+	const half = to.sub(from).div(2);
+	if (!(vector.magnitude(half) * 2 <= LONGEST_SWEEP)) return false;
 	const inner = (mover.body as Limb).inner;
-	const around = Vector3.one.mul(inner);
-	for (const piece of within(grid, vector.min(from, to).sub(around), vector.max(from, to).add(around))) {
+	for (const index of $range(1, scanBox(grid, from.add(half), vector.abs(half).add(Vector3.one.mul(inner))))) {
+		const piece = grid.hits[index - 1];
 		const zone = piece.zone;
 		if (!zone.settings.sweep || (zone.mask & mover.lane.kind) === 0 || mover.stays.has(zone)) continue;
 		if (!passesThrough(piece, from, to, zone.settings.enterDetection === POINT ? 0 : inner)) continue;

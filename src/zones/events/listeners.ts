@@ -4,6 +4,7 @@ import { checkFunction, fail } from "../../support/errors";
 import { beginObservation, endObservation, Observation, Observer } from "../../support/observation";
 import { close, Demand, Emitter } from "../../support/signal";
 import { addDemand, channelOf } from "../activity";
+import { wake } from "../lanes";
 import { Core, Kind, Link, Listener } from "../records";
 import { countUpdateListeners } from "../stepper";
 import { Occupant } from "../types";
@@ -50,7 +51,7 @@ export function link<Subject, Token>(zone: Core, kind: Kind, listener: Listener<
 	addDemand(channel, 1);
 	for (const mover of channel.inside) {
 		post(channel, mover, Notice.Replay);
-		if (asks > 0) mover.clearanceSquared = -1;
+		if (asks > 0) wake(mover);
 	}
 	deliver();
 	return () => {

@@ -3,6 +3,7 @@
 // Reads what an occupant is made of: its root, its limbs and their sizes.
 import { Workspace } from "@rbxts/services";
 import { boxVolume, innerRadius, outerRadius, Shape } from "../../geometry/solid";
+import { sourceOf } from "../buckets";
 import { Lane, Limb, Mover } from "../records";
 import { isSolidPart, shapeOf } from "../space/shapes";
 import { Locatable, Occupant, Positioned } from "../types";
@@ -45,6 +46,12 @@ function readerFor(subject: Occupant): (() => Vector3) | false {
 	};
 }
 
+/** Gives a point a `Position`, so that checks read it as they read a part. */
+function pointOf(subject: Occupant): Positioned | false {
+	const read = readerFor(subject);
+	return read !== false && setmetatable({} as Positioned, { __index: read });
+}
+
 export function isLocatable(value: unknown): value is Locatable {
 	return typeIs(value, "table") && typeIs((value as { getCFrame?: unknown }).getCFrame, "function");
 }
@@ -54,14 +61,13 @@ export function newMover(subject: Occupant, lane: Lane): Mover {
 		subject,
 		lane,
 		root: false,
-		read: readerFor(subject),
+		point: pointOf(subject),
 		body: false,
 		model: false,
 		limbs: false,
 		span: 0,
 		jointed: false,
-		anchor: NOWHERE,
-		clearanceSquared: -1,
+		woken: true,
 		last: NOWHERE,
 		resting: false,
 		nearby: false,
@@ -71,12 +77,12 @@ export function newMover(subject: Occupant, lane: Lane): Mover {
 		stays: new Set(),
 		stayCount: 0,
 		bucket: false,
-		slot: -1,
+		row: 0,
 	};
 }
 
 export function locate(mover: Mover): Vector3 {
-	return mover.root !== false ? mover.root.Position : (mover.read as () => Vector3)();
+	return sourceOf(mover).Position;
 }
 
 function newLimb(part: BasePart): Limb {
@@ -134,7 +140,7 @@ export function readBody(mover: Mover): void {
 		mover.model = subject;
 	}
 	if (instance === undefined || !instance.IsDescendantOf(Workspace)) return;
-	if (mover.read !== false) {
+	if (mover.point !== false) {
 		mover.body = SPECK;
 		return;
 	}

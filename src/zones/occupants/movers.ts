@@ -1,8 +1,9 @@
 // Keeps a tracked occupant's body current: arriving, changing and going.
 import { Janitor } from "@rbxts/janitor";
 import { connectLasting } from "../../support/lasting";
+import { removeRow, sourceOf } from "../buckets";
 import { endStays } from "../checks/stays";
-import { hurried, hurry, unschedule } from "../lanes";
+import { hurried, hurry } from "../lanes";
 import { Mover } from "../records";
 import { countedVolume } from "../space/pieces";
 import { ExitReason } from "../types";
@@ -17,7 +18,7 @@ function volumeOf(mover: Mover): number {
 
 function leaveWorld(mover: Mover, reason: ExitReason): void {
 	endStays(mover, reason);
-	unschedule(mover);
+	removeRow(mover);
 	hurried.delete(mover);
 	mover.lane.members.delete(mover);
 	mover.last = NOWHERE;
@@ -67,6 +68,8 @@ export function refreshMover(mover: Mover): void {
 	if (mover.body === false || mover.model !== model) leaveWorld(mover, "despawned");
 	if (mover.body === false) return;
 	lane.members.add(mover);
+	// Its row may name a root that has been replaced.
+	if (mover.bucket !== false) mover.bucket.sources.set(mover.row, sourceOf(mover));
 	hurry(mover);
 }
 

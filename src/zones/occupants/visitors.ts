@@ -1,6 +1,7 @@
 // Loose parts. A touch or a query only says where to look: the part is then checked like an item, until it has gone.
 import { Workspace } from "@rbxts/services";
 import { boxVolume } from "../../geometry/solid";
+import { voidClearance } from "../buckets";
 import { counters } from "../counters";
 import { INTERVALS } from "../enums";
 import { deliver } from "../events/delivery";
@@ -69,7 +70,7 @@ function settled(mover: Mover): void {
 	else unmute(part);
 	if (mover.nearby || mover.body === false) return;
 	if (clock >= visitors.get(part)!.keptUntil) forget(part, "moved");
-	else mover.clearanceSquared = 0;
+	else voidClearance(mover);
 }
 
 /** The unanchored parts in the zone's bounds, other than its own. */

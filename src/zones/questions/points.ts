@@ -2,7 +2,7 @@
 //!optimize 2
 // Questions about places. They are geometry alone: filters and groups are about occupants.
 import { signedDistance } from "../../geometry/distance";
-import { near } from "../../geometry/grid";
+import { PADDING, scan } from "../../geometry/grid";
 import { boxVolume, Shape } from "../../geometry/solid";
 import { overlapsAsCopies } from "../checks/engine";
 import { nextStamp } from "../counters";
@@ -15,7 +15,8 @@ const REGION_GRID = 4;
 /** Only a zone with next to no volume in its boxes, such as a hair-thin mesh, runs out of tries. */
 const MOST_TRIES = 2000;
 const ZERO = Vector3.zero;
-const NO_PIECES: readonly Piece[] = [];
+/** What float rounding may add to a box, or take from it. */
+const DUST = 1e-3;
 
 const random = new Random();
 
@@ -24,7 +25,7 @@ function gapToIndexBox(piece: Piece, point: Vector3): number {
 }
 
 function contains(piece: Piece, point: Vector3): boolean {
-	if (gapToIndexBox(piece, point) > 0.01 || !(signedDistance(piece, point) <= 0)) return false;
+	if (!(signedDistance(piece, point) <= 0)) return false;
 	if (piece.shape !== Shape.Mesh) return true;
 	SPECK.cframe = new CFrame(point);
 	return overlapsAsCopies(SPECK, piece);
@@ -33,7 +34,10 @@ function contains(piece: Piece, point: Vector3): boolean {
 /** The zone's pieces that contain the point, or undefined if none does. */
 export function piecesAt(zone: Core, point: Vector3): Piece[] | undefined {
 	let found: Piece[] | undefined;
-	for (const piece of zone.pieces.size() <= FEW_PIECES ? zone.pieces : (near(grid, point)[0] ?? NO_PIECES)) {
+	const few = zone.pieces.size() <= FEW_PIECES;
+	const pieces = few ? zone.pieces : grid.hits;
+	for (const index of $range(1, few ? pieces.size() : scan(grid, point, DUST)[0])) {
+		const piece = pieces[index - 1];
 		if (piece.zone === zone && contains(piece, point)) (found ??= []).push(piece);
 	}
 	return found;
@@ -43,10 +47,10 @@ export function zonesAt(point: Vector3): Core[] {
 	pollZones(false);
 	const zones = new Array<Core>();
 	const stamp = nextStamp();
-	for (const piece of near(grid, point)[0] ?? NO_PIECES) {
-		if (!contains(piece, point)) continue;
+	for (const index of $range(1, scan(grid, point, DUST)[0])) {
+		const piece = grid.hits[index - 1];
 		const zone = piece.zone;
-		if (zone.stamp === stamp || !zone.settings.enabled) continue;
+		if (zone.stamp === stamp || !zone.settings.enabled || !contains(piece, point)) continue;
 		zone.stamp = stamp;
 		zones.push(zone);
 	}
@@ -61,9 +65,10 @@ export function partsOf(pieces: readonly Piece[]): BasePart[] {
 	return parts;
 }
 
-function nearest(zone: Core, pieces: readonly Piece[], point: Vector3): number {
+function nearest(zone: Core, pieces: readonly Piece[], count: number, point: Vector3): number {
 	let best = math.huge;
-	for (const piece of pieces) {
+	for (const index of $range(1, count)) {
+		const piece = pieces[index - 1];
 		if (piece.zone !== zone || gapToIndexBox(piece, point) >= best) continue;
 		const distance = signedDistance(piece, point);
 		if (distance <= 0) return 0;
@@ -75,11 +80,11 @@ function nearest(zone: Core, pieces: readonly Piece[], point: Vector3): number {
 export function distanceTo(zone: Core, point: Vector3): number {
 	refresh(zone);
 	if (zone.pieces.size() > FEW_PIECES) {
-		const [pieces, sight] = near(grid, point);
-		const distance = nearest(zone, pieces ?? NO_PIECES, point);
-		if (distance <= sight) return distance;
+		const [count, beyond] = scan(grid, point, PADDING);
+		const distance = nearest(zone, grid.hits, count, point);
+		if (distance <= beyond) return distance;
 	}
-	return nearest(zone, zone.pieces, point);
+	return nearest(zone, zone.pieces, zone.pieces.size(), point);
 }
 
 export function regionOf(zone: Core): Region3 {
@@ -87,7 +92,7 @@ export function regionOf(zone: Core): Region3 {
 	const outline = outlineOf(zone);
 	if (outline === undefined) return new Region3(ZERO, ZERO);
 	// A quarter turn leaves float dust, which must not push a face that is on the grid out to the next line.
-	const dust = Vector3.one.mul(1e-4);
+	const dust = Vector3.one.mul(DUST);
 	return new Region3(
 		vector.floor(outline.low.add(dust).div(REGION_GRID)).mul(REGION_GRID),
 		vector.ceil(outline.high.sub(dust).div(REGION_GRID)).mul(REGION_GRID),

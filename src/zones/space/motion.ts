@@ -4,6 +4,7 @@
 // it is unanchored, and from any signal until it has been still for a while. In between it costs nothing.
 import { Shape } from "../../geometry/solid";
 import { connectLasting } from "../../support/lasting";
+import { hasListeners } from "../../support/signal";
 import { Core, Piece } from "../records";
 import { movePiece, placePiece, reindex, removePiece } from "./pieces";
 import { shapeOf } from "./shapes";
@@ -82,7 +83,7 @@ export function pollZones(listenedOnly: boolean): void {
 	if (polledZones.isEmpty()) return;
 	const now = os.clock();
 	for (const zone of polledZones) {
-		if (!listenedOnly || zone.mask !== 0 || zone.updated?.signal !== undefined) poll(zone, now);
+		if (!listenedOnly || zone.mask !== 0 || hasListeners(zone.updated)) poll(zone, now);
 	}
 }
 

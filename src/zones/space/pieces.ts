@@ -47,13 +47,19 @@ export function newPiece(zone: Core, part: BasePart | undefined): Piece {
 	};
 }
 
+function unindex(piece: Piece): void {
+	if (piece.zone.mask !== 0) disturb(grid, piece);
+	remove(grid, piece);
+}
+
 /** Indexes the piece where it is now. Its box takes in the zone's exit margin. */
 export function reindex(piece: Piece): void {
-	remove(grid, piece);
+	unindex(piece);
 	const room = piece.zone.settings.exitMargin + (piece.movedAt === false ? 0 : ROOM_TO_MOVE);
 	piece.boxCentre = piece.centre;
 	piece.boxExtent = extentOf(piece).add(Vector3.one.mul(room));
 	insert(grid, piece);
+	if (piece.zone.mask !== 0) disturb(grid, piece);
 }
 
 function setForm(piece: Piece, shape: Shape, cframe: CFrame, half: Vector3): void {
@@ -85,8 +91,7 @@ export function removePiece(piece: Piece): void {
 	pieces[pieces.size() - 1].slot = piece.slot;
 	pieces.unorderedRemove(piece.slot);
 	piece.slot = -1;
-	remove(grid, piece);
-	grid.merged.clear();
+	unindex(piece);
 	addBulk(zone, -countedVolume(piece.half));
 	noteChange(zone);
 }
