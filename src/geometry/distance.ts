@@ -27,12 +27,12 @@ function toCylinder(point: Vector3, half: Vector3): number {
 }
 
 /** The half of the box under the slope that rises towards +Z. */
-function toWedge(point: Vector3, half: Vector3): number {
+function toWedge(point: Vector3, half: Vector3, exactTo: number): number {
 	const { Y: y, Z: z } = point;
 	const { Y: hy, Z: hz } = half;
 	const length = math.sqrt(hy * hy + hz * hz);
-	let across = math.max((y * hz - z * hy) / length, -y - hy, z - hz);
-	if (across > 0) {
+	let across = math.max((y * hz - z * hy) / length, math.abs(y) - hy, math.abs(z) - hz);
+	if (across > 0 && across <= exactTo) {
 		const flat = new Vector3(0, y, z);
 		const toe = new Vector3(0, -hy, -hz);
 		const heel = new Vector3(0, -hy, hz);
@@ -47,12 +47,13 @@ function beyondFaces(p: Vector3, half: Vector3, slopeX: Vector3, slopeZ: Vector3
 }
 
 /** The pyramid on the box's base with its apex at (+X, +Y, -Z). */
-function toCornerWedge(point: Vector3, half: Vector3): number {
+function toCornerWedge(point: Vector3, half: Vector3, exactTo: number): number {
 	const { X: hx, Y: hy, Z: hz } = half;
 	const slopeX = vector.normalize(new Vector3(-hy, hx, 0));
 	const slopeZ = vector.normalize(new Vector3(0, hz, hy));
 	const furthest = beyondFaces(point, half, slopeX, slopeZ);
 	if (!(furthest > 0)) return furthest;
+	if (furthest > exactTo) return math.max(furthest, toBlock(point, half));
 
 	// The nearest feature is the face whose plane is furthest behind, if the point lies over it; otherwise an edge.
 	let normal = new Vector3(0, 0, -1);
@@ -74,14 +75,33 @@ function toCornerWedge(point: Vector3, half: Vector3): number {
 	return nearest;
 }
 
-/** The exact distance from the point to the solid's surface, negative inside. A mesh is measured as its box. */
-export function signedDistance(solid: Solid, point: Vector3): number {
+function toLocal(solid: Solid, direction: Vector3): Vector3 {
+	return solid.rowX.mul(direction.X).add(solid.rowY.mul(direction.Y)).add(solid.rowZ.mul(direction.Z));
+}
+
+/**
+ * The distance from the point to the solid's surface, negative inside. A mesh is measured as its box.
+ * It is exact up to `exactTo`. Beyond that it may be less than the truth, which spares the edges of wedges.
+ */
+export function signedDistance(solid: Solid, point: Vector3, exactTo: number): number {
 	const offset = point.sub(solid.centre);
 	const shape = solid.shape;
 	const half = solid.half;
 	if (shape === Shape.Ball) return vector.magnitude(offset) - math.min(half.X, half.Y, half.Z);
-	const turned = solid.rowX.mul(offset.X).add(solid.rowY.mul(offset.Y)).add(solid.rowZ.mul(offset.Z));
+	const turned = toLocal(solid, offset);
 	if (shape === Shape.Block || shape === Shape.Mesh) return toBlock(turned, half);
 	if (shape === Shape.Cylinder) return toCylinder(turned, half);
-	return shape === Shape.Wedge ? toWedge(turned, half) : toCornerWedge(turned, half);
+	return shape === Shape.Wedge ? toWedge(turned, half, exactTo) : toCornerWedge(turned, half, exactTo);
+}
+
+/** How far the solid reaches from its centre along a unit direction. */
+export function reachAlong(solid: Solid, direction: Vector3): number {
+	const { shape, half } = solid;
+	if (shape === Shape.Ball) return math.min(half.X, half.Y, half.Z);
+	const turned = toLocal(solid, direction);
+	const { X: x, Y: y, Z: z } = turned.mul(half);
+	if (shape === Shape.Wedge) return math.abs(x) + math.max(y + z, math.abs(z) - y);
+	if (shape === Shape.CornerWedge) return math.max(x + y - z, math.abs(x) - y + math.abs(z));
+	if (shape !== Shape.Cylinder) return math.abs(x) + math.abs(y) + math.abs(z);
+	return math.abs(x) + math.min(half.Y, half.Z) * math.sqrt(turned.Y * turned.Y + turned.Z * turned.Z);
 }

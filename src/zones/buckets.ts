@@ -11,7 +11,7 @@ export function newBucket(): Bucket {
 		limits: new Map(),
 		nearest: new Map(),
 		terms: new Map(),
-		vacant: new Map(),
+		reaches: new Map(),
 	};
 }
 
@@ -35,7 +35,7 @@ export function voidClearance(mover: Mover): void {
 	mover.resting = false;
 	bucket.limits.set(row, 0);
 	bucket.nearest.set(row, false);
-	bucket.vacant.set(row, false);
+	bucket.reaches.set(row, false);
 }
 
 export function addRow(bucket: Bucket, mover: Mover): void {

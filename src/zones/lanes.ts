@@ -10,7 +10,7 @@ function newLane(kind: Kind): Lane {
 	return {
 		kind,
 		members: new Set(),
-		stale: new Set(),
+		stale: [],
 		buckets: [newBucket()],
 		asleep: newBucket(),
 		cursor: 0,

@@ -108,12 +108,17 @@ export interface Mover {
 	readonly point: Positioned | false;
 	/** The root as a limb, or false while the occupant is not in the world. */
 	body: Limb | false;
+	/** The radii of that limb, kept here since every survey reads them. */
+	inner: number;
+	outer: number;
 	model: Model | false;
 	limbs: Limb[] | false;
 	/** How far a limb may be from the root. */
 	span: number;
 	/** Whether that span holds however the model moves, as it does for a character. */
 	jointed: boolean;
+	/** Whether its body has to be read again. */
+	stale: boolean;
 	/** Set by anything but its own movement that may have changed an answer. */
 	woken: boolean;
 	/** Where it was at its last check. Kept only while some zone sweeps. */
@@ -122,6 +127,8 @@ export interface Mover {
 	resting: CFrame | false;
 	/** Whether the last survey found it in or beside a zone. */
 	nearby: boolean;
+	/** Whether the last survey left something to the engine. */
+	asked: boolean;
 	/** Whether it waits to be settled in this step. */
 	pending: boolean;
 	/** The zones that it is geometrically in. */
@@ -154,8 +161,8 @@ export interface Bucket {
 	readonly nearest: Column<Piece | false>;
 	/** For that piece, clearance is `X * signed distance + Y`. `Z` is the clearance from everything else. */
 	readonly terms: Column<Vector3>;
-	/** The body's radius if it is in no zone, and so needs no more than a look at the index in the open. */
-	readonly vacant: Column<number | false>;
+	/** The body's radius, if it is in no piece but perhaps the nearest. A look at the index then renews `Z`. */
+	readonly reaches: Column<number | false>;
 }
 
 /** The occupants of one kind, and what the zones that listen for them ask for. */
@@ -163,8 +170,8 @@ export interface Lane {
 	readonly kind: Kind;
 	/** Those that are in the world. Each has a row in one of the buckets. */
 	readonly members: Set<Mover>;
-	/** Those whose body has to be read again. */
-	readonly stale: Set<Mover>;
+	/** Those whose body has to be read again, in order. It may also list some that are no longer stale. */
+	readonly stale: Mover[];
 	/** One bucket is checked in each frame of an interval. */
 	buckets: Bucket[];
 	/** Followers at rest. They have no turn. */

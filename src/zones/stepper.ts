@@ -6,7 +6,7 @@ import { connectLasting } from "../support/lasting";
 import { fire, hasListeners } from "../support/signal";
 import { checkLane, finishRound, wakeDisturbed } from "./checks/rounds";
 import { activeLanes, partLane } from "./lanes";
-import { refreshMover } from "./occupants/movers";
+import { refreshStale } from "./occupants/movers";
 import { runScouts, searchAgain } from "./occupants/visitors";
 import { Core } from "./records";
 import { pollZones } from "./space/motion";
@@ -47,7 +47,7 @@ function advance(dt: number): void {
 	if (partLane.zoneCount > 0) runScouts(dt);
 	if (grid.disturbedLevels.size() > 0) wakeDisturbed();
 	for (const lane of activeLanes) {
-		for (const mover of lane.stale) refreshMover(mover);
+		if (lane.stale.size() > 0) refreshStale(lane);
 		checkLane(lane, dt);
 	}
 	const chores = afterwards;

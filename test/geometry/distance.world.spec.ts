@@ -21,7 +21,7 @@ export = () => {
 			for (const _ of $range(1, 400)) {
 				const { truth, solid, pick } = create();
 				const point = pick();
-				const distance = signedDistance(solid, point);
+				const distance = signedDistance(solid, point, math.huge);
 				if (distance > TOLERANCE) {
 					expect(overlaps(point, truth, distance + TOLERANCE)).to.equal(true);
 					expect(overlaps(point, truth, distance - TOLERANCE)).to.equal(false);

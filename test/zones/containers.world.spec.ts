@@ -233,7 +233,10 @@ export = () => {
 					watch(zone, "player", zone.metadata.title);
 					return () => log.push(`${zone.name} gone`);
 				},
-				(instance: Instance) => ({ metadata: { title: `Room ${instance.Name}` }, exitMargin: instance === bad ? -1 : 0 }),
+				(instance: Instance) => ({
+					metadata: { title: `Room ${instance.Name}` },
+					exitMargin: instance === bad ? -1 : 0,
+				}),
 			);
 			second.AddTag("Room");
 			expect(world.takeErrors().size()).to.equal(1);

@@ -58,6 +58,7 @@ export function register(mover: Mover, piece: Piece): void {
 
 /** Has the engine decide whether the limb overlaps the piece, by the time `resolvePairs` returns. */
 export function askEngine(mover: Mover, limb: Limb, piece: Piece): void {
+	mover.asked = true;
 	const lane = mover.lane;
 	const half = piece.half;
 	const canProbeByZone = math.max(half.X, half.Y, half.Z) * 2 <= LARGEST_PART;

@@ -35,34 +35,41 @@ function examine(mover: Mover, position: Vector3): void {
 	}
 }
 
-/** The clearance is used up. Two short cuts may renew it, without a look at the mover or at any zone. */
-function renew(bucket: Bucket, row: number, position: Vector3, moved: Vector3): void {
-	let clearance = 0;
-	const piece = bucket.nearest.get(row)!;
+/**
+ * The clearance is used up. While at most one piece is near, the index and that piece can renew it, without a look at
+ * the mover or at any zone. Returns false if it takes a survey.
+ */
+function renew(bucket: Bucket, row: number, position: Vector3, moved: Vector3): boolean {
+	let piece = bucket.nearest.get(row)!;
+	let { X: slope, Y: offset, Z: others } = bucket.terms.get(row)!;
+	others = piece === false ? 0 : others - vector.magnitude(moved);
+	if (!(others > FAR_ENOUGH)) {
+		const reach = bucket.reaches.get(row)!;
+		if (reach === false) {
+			if (!(others > 0)) return false;
+		} else {
+			const [count, beyond] = scan(grid, position, reach + FAR_ENOUGH);
+			const hit = count === 1 && grid.hits[0];
+			if (count > 1 || !(beyond > reach)) return false;
+			others = beyond - reach;
+			if (hit !== piece) {
+				if (piece !== false && slope < 0) return false;
+				// Further than its radius, a body is out by every detection.
+				[piece, slope, offset] = [hit, 1, -reach];
+				bucket.nearest.set(row, piece);
+			}
+		}
+	}
+	let clearance = others;
 	if (piece !== false) {
-		const terms = bucket.terms.get(row)!;
-		const others = terms.Z - vector.magnitude(moved);
-		const room = others > 0 ? terms.X * signedDistance(piece, position) + terms.Y : 0;
-		if (room > 0) {
-			bucket.terms.set(row, new Vector3(terms.X, terms.Y, others));
-			bucket.anchors.set(row, position);
-			clearance = piece.movedAt === false ? math.min(room, others) : 0;
-			bucket.limits.set(row, clearance * clearance);
-			return;
-		}
+		const room = slope * signedDistance(piece, position, math.abs(offset)) + offset;
+		if (!(room > 0)) return false;
+		clearance = piece.movedAt === false ? math.min(room, others) : 0;
+		bucket.terms.set(row, new Vector3(slope, offset, others));
 	}
-	const reach = bucket.vacant.get(row)!;
-	if (reach !== false) {
-		const [count, beyond] = scan(grid, position, reach + FAR_ENOUGH);
-		clearance = beyond - reach;
-		if (count === 0 && clearance > 0) {
-			bucket.nearest.set(row, false);
-			bucket.anchors.set(row, position);
-			bucket.limits.set(row, clearance * clearance);
-			return;
-		}
-	}
-	examine(bucket.movers.get(row)!, position);
+	bucket.anchors.set(row, position);
+	bucket.limits.set(row, clearance * clearance);
+	return true;
 }
 
 function checkBucket(bucket: Bucket, sweeping: boolean): void {
@@ -70,7 +77,9 @@ function checkBucket(bucket: Bucket, sweeping: boolean): void {
 	for (const [row, source] of bucket.sources) {
 		const position = source.Position;
 		const moved = position.sub(anchors.get(row)!);
-		if (!(vector.dot(moved, moved) < limits.get(row)!)) renew(bucket, row, position, moved);
+		if (!(vector.dot(moved, moved) < limits.get(row)!) && !renew(bucket, row, position, moved)) {
+			examine(bucket.movers.get(row)!, position);
+		}
 		if (sweeping) bucket.movers.get(row)!.last = position;
 	}
 }
@@ -107,7 +116,7 @@ function wakeIn(bucket: Bucket): void {
 	// Backwards, since waking a follower takes it out of its bucket.
 	for (const row of $range(sizeOf(bucket), 1, -1)) {
 		// A body this large sees beyond its own cell.
-		const wide = bucket.vacant.get(row) === false && bucket.movers.get(row)!.span + FAR_ENOUGH > PADDING;
+		const wide = bucket.reaches.get(row) === false && bucket.movers.get(row)!.span + FAR_ENOUGH > PADDING;
 		if (wide || isDisturbed(grid, bucket.anchors.get(row)!)) wake(bucket.movers.get(row)!);
 	}
 }
@@ -123,7 +132,7 @@ export function wakeDisturbed(): void {
 
 function checkHurried(): void {
 	for (const mover of hurried) {
-		if (mover.lane.zoneCount === 0 || mover.lane.stale.has(mover)) continue;
+		if (mover.lane.zoneCount === 0 || mover.stale) continue;
 		const position = locate(mover);
 		counters.checks += 1;
 		examine(mover, position);

@@ -63,6 +63,6 @@ export function settle(mover: Mover): void {
 		moveInto(mover, crossed);
 	}
 	moveInto(mover, found);
-	found.clear();
+	if (mover.nearby) found.clear();
 	if (mover.body !== false) mover.lane.settled?.(mover);
 }

@@ -1,7 +1,7 @@
 //!native
 //!optimize 2
 // Finds the zones that an occupant is geometrically in, by signed distance, and how far it can go before that changes.
-import { gapToBox, passesThrough } from "../../geometry/approach";
+import { passesThrough, roomToBox } from "../../geometry/approach";
 import { signedDistance } from "../../geometry/distance";
 import { PADDING, scan, scanBox } from "../../geometry/grid";
 import { Shape } from "../../geometry/solid";
@@ -27,7 +27,8 @@ export interface Scope {
 	readonly pieces?: readonly Piece[];
 }
 
-const doubts = new Array<Piece>();
+/** Two slots each: a piece, and its distance. */
+const doubts = new Array<Piece | number>();
 
 /** A stay lasts while either detection holds, and each detection takes in those numbered after it. */
 function detectionFor(zone: Core, held: boolean): Detection {
@@ -35,49 +36,50 @@ function detectionFor(zone: Core, held: boolean): Detection {
 	return held ? math.min(settings.enterDetection, settings.exitDetection) : settings.enterDetection;
 }
 
-/** Decides about one limb near a piece's surface, or asks the engine to. Returns true if it is known to be in. */
-function judgeLimb(mover: Mover, limb: Limb, piece: Piece, margin: number): boolean {
+/** Whether a limb that is `distance` from a piece's surface is known to be in. What is not known goes to the engine. */
+function judgeLimb(mover: Mover, limb: Limb, piece: Piece, distance: number, margin: number): boolean {
 	limb.cframe = limb.part!.CFrame;
-	if (margin > 0) return gapToBox(piece, limb.cframe, limb.half) <= margin;
+	if (distance > 0) {
+		const [least, most] = roomToBox(piece, limb.cframe, limb.half, distance);
+		if (least > margin) return false;
+		if (margin > 0 || (most <= 0 && limb.shape === Shape.Block && piece.shape !== Shape.Mesh)) return true;
+	}
 	askEngine(mover, limb, piece);
 	return false;
 }
 
 function judgeLimbs(mover: Mover, limbs: readonly Limb[], piece: Piece, margin: number): boolean {
 	const exact = piece.shape !== Shape.Mesh || margin > 0;
-	let unsure: Limb[] | undefined;
+	let unsure: Map<Limb, number> | undefined;
 	for (const limb of limbs) {
-		const distance = signedDistance(piece, limb.part!.Position) - margin;
-		if (exact && distance <= limb.inner) return true;
-		if (distance <= limb.outer) (unsure ??= []).push(limb);
+		const distance = signedDistance(piece, limb.part!.Position, margin + limb.outer);
+		if (exact && distance <= margin + limb.inner) return true;
+		if (distance <= margin + limb.outer) (unsure ??= new Map()).set(limb, distance);
 	}
-	return unsure !== undefined && unsure.some((limb) => judgeLimb(mover, limb, piece, margin));
+	if (unsure === undefined) return false;
+	for (const [limb, distance] of unsure) {
+		if (judgeLimb(mover, limb, piece, distance, margin)) return true;
+	}
+	return false;
 }
 
-/** Takes up the pieces whose surface passes through the body's reach. Returns whether only the root was in doubt. */
-function settleDoubts(mover: Mover, position: Vector3, stamp: number): boolean {
-	let limbs: Limb[] | undefined;
-	for (const piece of doubts) {
-		const zone = piece.zone;
-		if (zone.stamp === stamp && mover.touching === undefined) continue;
-		const held = mover.stays.has(zone);
-		const detection = detectionFor(zone, held);
-		const margin = held ? zone.settings.exitMargin : 0;
-		let inside = false;
-		if (detection === POINT || mover.root === false) {
-			SPECK.cframe = new CFrame(position);
-			askEngine(mover, SPECK, piece);
-		} else if (detection === WHOLE_BODY && mover.model !== false) {
-			limbs ??= measureLimbs(mover, mover.model, position);
-			inside = judgeLimbs(mover, limbs, piece, margin);
-		} else {
-			inside = judgeLimb(mover, mover.body as Limb, piece, margin);
-		}
-		if (!inside) continue;
-		zone.stamp = stamp;
-		register(mover, piece);
+/** Takes up a piece whose surface passes through the body's reach. */
+function judgeBody(
+	mover: Mover,
+	position: Vector3,
+	piece: Piece,
+	distance: number,
+	detection: Detection,
+	margin: number,
+): boolean {
+	if (detection === POINT || mover.root === false) {
+		SPECK.cframe = new CFrame(position);
+		askEngine(mover, SPECK, piece);
+		return false;
 	}
-	return limbs === undefined;
+	if (detection !== WHOLE_BODY || mover.model === false)
+		return judgeLimb(mover, mover.body as Limb, piece, distance, margin);
+	return judgeLimbs(mover, measureLimbs(mover, mover.model, position), piece, margin);
 }
 
 /**
@@ -85,8 +87,7 @@ function settleDoubts(mover: Mover, position: Vector3, stamp: number): boolean {
  * Returns false if it is sure that nothing about the mover's stays has to change.
  */
 export function survey(mover: Mover, position: Vector3, scope?: Scope): boolean {
-	const { inner, outer } = mover.body as Limb;
-	const { lane, found, stays } = mover;
+	const { inner, outer, lane, stayCount } = mover;
 	// Set by whatever can change an answer while the root stands still.
 	let restless = false;
 	let reach = outer;
@@ -109,84 +110,95 @@ export function survey(mover: Mover, position: Vector3, scope?: Scope): boolean 
 	} else {
 		count = scanBox(grid, position, Vector3.one.mul(reach + FAR_ENOUGH));
 	}
-	if (found.size() > 0) found.clear();
+	if (mover.nearby) mover.found.clear();
 
-	let clearance = others;
 	let nearest: Piece | false = false;
-	let [slope, offset] = [0, 0];
-	let heldCount = 0;
-	let unsettled = false;
-	let moving = false;
+	let [clearance, slope, offset] = [math.huge, 1, 0];
+	let foundCount = 0;
+	let [moving, doubted] = [false, false];
 	const stamp = nextStamp();
+	const thorough = scope !== undefined && mover.touching !== undefined;
 	for (const index of $range(1, count)) {
 		const piece = pieces[index - 1];
 		const zone = piece.zone;
 		if (scope === undefined ? (zone.mask & lane.kind) === 0 : !scope.includes(zone)) continue;
-		if (zone.stamp === stamp && mover.touching === undefined) continue;
+		if (zone.stamp === stamp && !thorough) continue;
 
-		const held = stays.has(zone);
+		const held = stayCount > 0 && mover.stays.has(zone);
 		const detection = detectionFor(zone, held);
 		const margin = held ? zone.settings.exitMargin : 0;
-		const distance = signedDistance(piece, position);
 		const outBeyond = detection === POINT ? margin : margin + (detection === WHOLE_BODY ? reach : outer);
 		const inWithin = detection === POINT ? margin : margin + inner;
+		const distance = signedDistance(piece, position, outBeyond);
 		let room = distance - outBeyond;
 		const outside = room > 0;
 		if (piece.movedAt !== false) moving = true;
 		if (!outside) {
 			room = inWithin - distance;
 			if (!(room >= 0) || (piece.shape === Shape.Mesh && margin === 0)) {
-				if (distance <= outBeyond) doubts.push(piece);
+				if (distance <= outBeyond) doubts.push(piece, distance);
 				continue;
 			}
 			zone.stamp = stamp;
 			register(mover, piece);
-			if (held) heldCount += 1;
-			if (!held || (zone.askers > 0 && lane.kind !== Kind.Follower)) unsettled = true;
+			foundCount += 1;
 		}
 		// A piece that moves may be anywhere by the next check.
 		if (piece.movedAt !== false) room = 0;
+		others = math.min(others, math.max(room, clearance));
 		if (room < clearance) {
-			others = clearance;
 			clearance = room;
 			nearest = piece;
 			slope = outside ? 1 : -1;
 			offset = outside ? -outBeyond : inWithin;
-		} else if (room < others) {
-			others = room;
 		}
 	}
 
-	let doubted = false;
-	mover.resting = false;
-	if (doubts.size() > 0) {
-		for (const piece of doubts) doubted ||= piece.zone.stamp !== stamp || mover.touching !== undefined;
-		const byRoot = doubted && settleDoubts(mover, position, stamp);
-		doubts.clear();
-		if (byRoot && !restless && !moving) mover.resting = mover.root === false ? SPECK.cframe : mover.root.CFrame;
+	// Pieces in doubt come last, as another piece of their zone may have settled the matter more cheaply.
+	mover.asked = false;
+	for (const index of $range(1, doubts.size(), 2)) {
+		const piece = doubts[index - 1] as Piece;
+		const zone = piece.zone;
+		if (zone.stamp === stamp && !thorough) continue;
+		doubted = true;
+		const held = mover.stays.has(zone);
+		const detection = detectionFor(zone, held);
+		if (detection === WHOLE_BODY && mover.model !== false) restless = true;
+		if (!judgeBody(mover, position, piece, doubts[index] as number, detection, held ? zone.settings.exitMargin : 0))
+			continue;
+		zone.stamp = stamp;
+		register(mover, piece);
+		foundCount += 1;
 	}
-	const nearby = doubted || found.size() > 0;
-	mover.nearby = nearby;
+	if (doubts.size() > 0) doubts.clear();
+	mover.resting = doubted && !restless && !moving && (mover.root === false ? SPECK.cframe : mover.root.CFrame);
+	mover.nearby = doubted || foundCount > 0;
 
 	const { bucket, row } = mover;
-	if (bucket !== false) {
-		const steady = !restless && !doubted;
-		// A sweep has to see every move near a piece.
-		const shortcuts = steady && narrow && lane.sweepCount === 0;
-		bucket.anchors.set(row, position);
-		bucket.limits.set(row, steady ? clearance * clearance : 0);
-		bucket.nearest.set(row, shortcuts && nearest);
-		if (nearest !== false) bucket.terms.set(row, new Vector3(slope, offset, others));
-		bucket.vacant.set(row, shortcuts && !nearby && reach);
+	if (bucket === false) return true;
+	const steady = !restless && !doubted;
+	// A sweep has to see every move near a piece.
+	const shortcuts = steady && narrow && lane.sweepCount === 0;
+	clearance = steady ? math.min(clearance, others) : 0;
+	bucket.anchors.set(row, position);
+	bucket.limits.set(row, clearance * clearance);
+	bucket.nearest.set(row, shortcuts && nearest);
+	if (nearest !== false) bucket.terms.set(row, new Vector3(slope, offset, others));
+	bucket.reaches.set(row, shortcuts && foundCount === (slope < 0 ? 1 : 0) && reach);
+
+	if (mover.asked || foundCount !== stayCount) return true;
+	if (foundCount === 0) return false;
+	for (const zone of mover.found) {
+		if (!mover.stays.has(zone) || (zone.askers > 0 && lane.kind !== Kind.Follower)) return true;
 	}
-	return unsettled || doubted || heldCount !== mover.stayCount;
+	return false;
 }
 
 /** Notes the sweeping zones that the mover went right through. Returns whether there were any. */
 export function sweep(mover: Mover, from: Vector3, to: Vector3): boolean {
 	const half = to.sub(from).div(2);
 	if (!(vector.magnitude(half) * 2 <= LONGEST_SWEEP)) return false;
-	const inner = (mover.body as Limb).inner;
+	const inner = mover.inner;
 	for (const index of $range(1, scanBox(grid, from.add(half), vector.abs(half).add(Vector3.one.mul(inner))))) {
 		const piece = grid.hits[index - 1];
 		const zone = piece.zone;

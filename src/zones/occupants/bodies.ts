@@ -63,11 +63,15 @@ export function newMover(subject: Occupant, lane: Lane): Mover {
 		root: false,
 		point: pointOf(subject),
 		body: false,
+		inner: 0,
+		outer: 0,
 		model: false,
 		limbs: false,
 		span: 0,
 		jointed: false,
+		stale: false,
 		woken: true,
+		asked: false,
 		last: NOWHERE,
 		resting: false,
 		nearby: false,
@@ -148,13 +152,14 @@ export function readBody(mover: Mover): void {
 	if (root === undefined) return;
 	mover.root = root;
 	mover.body = newLimb(root);
-	mover.span = mover.body.outer;
+	mover.inner = mover.body.inner;
+	mover.span = mover.outer = mover.body.outer;
 }
 
 /** Lists the model's limbs if that is still to do, and measures how far they reach from the root's position. */
 export function measureLimbs(mover: Mover, model: Model, position: Vector3): Limb[] {
 	if (mover.limbs === false) mover.limbs = collectLimbs(model, !mover.jointed, []).map(newLimb);
-	let span = (mover.body as Limb).outer;
+	let span = mover.outer;
 	for (const limb of mover.limbs) {
 		const reach = vector.magnitude(limb.part!.Position.sub(position)) + limb.outer;
 		if (reach > span) span = reach;

@@ -4,13 +4,14 @@ import { connectLasting } from "../../support/lasting";
 import { removeRow, sourceOf } from "../buckets";
 import { endStays } from "../checks/stays";
 import { hurried, hurry } from "../lanes";
-import { Mover } from "../records";
+import { Lane, Mover } from "../records";
 import { countedVolume } from "../space/pieces";
 import { ExitReason } from "../types";
 import { locate, measureLimbs, NOWHERE, readBody } from "./bodies";
 
 /** A whole character fills about 4 x 5 x 1 studs to its root's 2 x 2 x 1. */
 const CHARACTER_TO_ROOT = 5;
+const MOST_STALE = 64;
 
 function volumeOf(mover: Mover): number {
 	return mover.body === false ? 0 : countedVolume(mover.body.half) * (mover.jointed ? CHARACTER_TO_ROOT : 1);
@@ -26,7 +27,10 @@ function leaveWorld(mover: Mover, reason: ExitReason): void {
 
 /** Has the body read again at the next step. By then a change that takes several signals is whole. */
 export function markStale(mover: Mover): void {
-	mover.lane.stale.add(mover);
+	if (mover.stale) return;
+	mover.stale = true;
+	// With no steps to empty it, the list must not grow without end.
+	if (mover.lane.stale.push(mover) > MOST_STALE && mover.lane.zoneCount === 0) refreshStale(mover.lane);
 }
 
 function watchBody(mover: Mover): void {
@@ -59,7 +63,7 @@ function watchBody(mover: Mover): void {
 
 export function refreshMover(mover: Mover): void {
 	const { lane, model } = mover;
-	lane.stale.delete(mover);
+	mover.stale = false;
 	lane.bodyVolume -= volumeOf(mover);
 	mover.janitor?.Cleanup();
 	readBody(mover);
@@ -73,9 +77,17 @@ export function refreshMover(mover: Mover): void {
 	hurry(mover);
 }
 
+/** Reads the stale bodies, in the order in which they came. Parts made together are then read together, which is faster. */
+export function refreshStale(lane: Lane): void {
+	for (const mover of lane.stale) {
+		if (mover.stale) refreshMover(mover);
+	}
+	lane.stale.clear();
+}
+
 /** Stops following the mover, and queues its exits. */
 export function releaseMover(mover: Mover, reason: ExitReason): void {
-	mover.lane.stale.delete(mover);
+	mover.stale = false;
 	mover.lane.bodyVolume -= volumeOf(mover);
 	mover.janitor?.Destroy();
 	mover.janitor = undefined;

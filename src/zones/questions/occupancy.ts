@@ -7,7 +7,7 @@ import { Scope, survey } from "../checks/survey";
 import { itemLane, partLane, playerLane, usesWholeBody } from "../lanes";
 import { locate, newMover, readBody } from "../occupants/bodies";
 import { trackedItems } from "../occupants/items";
-import { refreshMover } from "../occupants/movers";
+import { refreshStale } from "../occupants/movers";
 import { trackedPlayer } from "../occupants/players";
 import { findLooseParts, visitors } from "../occupants/visitors";
 import { Core, Lane, Mover, Piece } from "../records";
@@ -97,10 +97,10 @@ function among<T extends Occupant>(zone: Core, lane: Lane, subjects: readonly T[
 	for (const subject of subjects) {
 		const tracked = trackedAs(subject, lane);
 		// Most are far away, and a body that is already known says so with one read.
-		if (tracked !== undefined && tracked.body !== false && !tracked.lane.stale.has(tracked)) {
+		if (tracked !== undefined && tracked.body !== false && !tracked.stale) {
 			const position = locate(tracked);
 			const gap = vector.magnitude(position.sub(vector.min(vector.max(position, low), high)));
-			if (gap > tracked.body.outer + margin && !(wholeBody && tracked.model !== false)) continue;
+			if (gap > tracked.outer + margin && !(wholeBody && tracked.model !== false)) continue;
 		}
 		movers.push(inquire(subject, lane, scope));
 	}
@@ -120,7 +120,7 @@ export function playersIn(zone: Core): Player[] {
 
 export function itemsIn(zone: Core): Item[] {
 	// With no listener no step reads new bodies, and each question would have to.
-	if (itemLane.zoneCount === 0) for (const mover of itemLane.stale) refreshMover(mover);
+	if (itemLane.zoneCount === 0) refreshStale(itemLane);
 	const items = new Array<Item>();
 	for (const [item] of trackedItems) items.push(item);
 	return among(zone, itemLane, items);

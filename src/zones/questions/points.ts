@@ -25,7 +25,7 @@ function gapToIndexBox(piece: Piece, point: Vector3): number {
 }
 
 function contains(piece: Piece, point: Vector3): boolean {
-	if (!(signedDistance(piece, point) <= 0)) return false;
+	if (!(signedDistance(piece, point, 0) <= 0)) return false;
 	if (piece.shape !== Shape.Mesh) return true;
 	SPECK.cframe = new CFrame(point);
 	return overlapsAsCopies(SPECK, piece);
@@ -70,7 +70,7 @@ function nearest(zone: Core, pieces: readonly Piece[], count: number, point: Vec
 	for (const index of $range(1, count)) {
 		const piece = pieces[index - 1];
 		if (piece.zone !== zone || gapToIndexBox(piece, point) >= best) continue;
-		const distance = signedDistance(piece, point);
+		const distance = signedDistance(piece, point, best);
 		if (distance <= 0) return 0;
 		if (distance < best) best = distance;
 	}
