@@ -4,7 +4,7 @@
 /** An entry is listed in every cell that comes within this many studs of its box. */
 export const PADDING = 8;
 
-const FINEST_CELL = 32;
+const FINEST_CELL = 64;
 const LEVEL_RATIO = 4;
 const MOST_CELLS = 36;
 /** Cell numbers are kept in float32 vectors, which count exactly only so far. */

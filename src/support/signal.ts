@@ -28,14 +28,19 @@ export type Demand = (change: 1 | -1) => void;
 
 /** All events of one name share a signal, so that ten thousand zones do not need twenty thousand BindableEvents. */
 interface Carrier {
-	readonly signal: Signal<(subscription: Subscription, ...args: unknown[]) => void>;
+	readonly signal: Signal<typeof runHandler>;
 	users: number;
 }
 
 const carriers = new Map<string, Carrier>();
 
-function runHandler(subscription: Subscription, ...args: unknown[]): void {
-	if (subscription.handler !== false) subscription.handler(...args);
+// Events have at most three arguments. Rest parameters would cost a table at each hop.
+function runHandler({ handler }: Subscription, a: unknown, b: unknown, c: unknown): void {
+	if (handler === false) return;
+	if (c !== undefined) handler(a, b, c);
+	else if (b !== undefined) handler(a, b);
+	else if (a !== undefined) handler(a);
+	else handler();
 }
 
 function borrowCarrier(name: string): void {
@@ -130,12 +135,17 @@ export function hasListeners<Args extends unknown[]>(emitter: Emitter<Args> | un
 	return emitter !== undefined && emitter.subscriptions !== false;
 }
 
-export function fire<Args extends unknown[]>(emitter: Emitter<Args> | undefined, ...args: Args): void {
+function fireWith(emitter: Emitter<never> | undefined, a: unknown, b: unknown, c: unknown): void {
 	if (emitter === undefined || emitter.subscriptions === false) return;
 	for (const subscription of emitter.subscriptions) {
-		if (subscription.Connected) carriers.get(emitter.name)!.signal.Fire(subscription, ...args);
+		if (subscription.Connected) carriers.get(emitter.name)!.signal.Fire(subscription, a, b, c);
 	}
 }
+
+export const fire = fireWith as <Args extends [unknown?, unknown?, unknown?]>(
+	emitter: Emitter<Args> | undefined,
+	...args: Args
+) => void;
 
 /** Ends the event for good. What was already fired is still delivered, and `demand` is not told. */
 export function close<Args extends unknown[]>(emitter: Emitter<Args>): void {

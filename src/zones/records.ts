@@ -60,7 +60,8 @@ export interface Core {
 	/** Each instance that gives it parts, with the way to stop watching that. */
 	readonly roots: Map<Instance, () => void>;
 	readonly parts: Map<BasePart, Piece>;
-	polled?: Set<Piece>;
+	/** The pieces that are polled, each with whether its part has a `Shape`. */
+	polled?: Map<Piece, boolean>;
 	outline?: Outline;
 	group?: Group;
 	/** Runs when it is destroyed. */
@@ -213,8 +214,8 @@ export interface Channel {
 	readonly inside: Set<Mover>;
 	/** Replaced, never changed, so that a delivery can walk it while listeners come and go. */
 	links: readonly Link[];
-	entered: Emitter<unknown[]> | undefined;
-	exited: Emitter<unknown[]> | undefined;
+	entered: Emitter<[unknown?, unknown?]> | undefined;
+	exited: Emitter<[unknown?, unknown?]> | undefined;
 }
 
 export interface Group {

@@ -9,7 +9,7 @@ import { activeLanes, partLane } from "./lanes";
 import { refreshStale } from "./occupants/movers";
 import { runScouts, searchAgain } from "./occupants/visitors";
 import { Core } from "./records";
-import { pollZones } from "./space/motion";
+import { polledZones, pollZones } from "./space/motion";
 import { changedZones, grid } from "./space/pieces";
 
 const SECONDS_BETWEEN_UPDATES = 0.1;
@@ -36,7 +36,8 @@ function announceUpdates(): void {
 
 function advance(dt: number): void {
 	clock += dt;
-	pollZones(true);
+	// Most steps have none of these to do, and a call costs more than a look.
+	if (!polledZones.isEmpty()) pollZones(true);
 	if (!changedZones.isEmpty()) {
 		for (const zone of changedZones) {
 			searchAgain(zone);

@@ -21,7 +21,12 @@ function newEmitter<Args extends unknown[]>(zone: Core, name: string, demand: De
 	return emitter;
 }
 
-export function stayEvent(zone: Core, kind: Kind, side: "entered" | "exited", name: string): Emitter<unknown[]> {
+export function stayEvent(
+	zone: Core,
+	kind: Kind,
+	side: "entered" | "exited",
+	name: string,
+): Emitter<[unknown?, unknown?]> {
 	const channel = channelOf(zone, kind);
 	const onServer = kind === Kind.LocalPlayer && !RunService.IsClient();
 	const refusal = onServer ? "there is no local player on the server; use playerEntered or playerExited" : undefined;

@@ -45,7 +45,10 @@ function inquire(subject: Occupant, lane: Lane, scope: Scope, touching?: Piece[]
 	mover.jointed = tracked !== undefined && tracked.jointed;
 	mover.touching = touching;
 	readBody(mover);
-	if (tracked !== undefined && tracked.model === mover.model) mover.stays = tracked.stays;
+	if (tracked !== undefined && tracked.model === mover.model) {
+		mover.stays = tracked.stays;
+		mover.stayCount = tracked.stayCount;
+	}
 	if (mover.body !== false) survey(mover, locate(mover), scope);
 	return mover;
 }

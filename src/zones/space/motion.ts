@@ -7,17 +7,17 @@ import { connectLasting } from "../../support/lasting";
 import { hasListeners } from "../../support/signal";
 import { Core, Piece } from "../records";
 import { movePiece, placePiece, reindex, removePiece } from "./pieces";
-import { shapeOf } from "./shapes";
+import { PART_TYPES, shapeOf } from "./shapes";
 
 const SECONDS_TO_REST = 1;
 /** A zone with so few pieces is read afresh for each question, so it is right even before a deferred signal. */
 export const FEW_PIECES = 4;
 const PROPERTIES = new ReadonlySet<string>(["CFrame", "Size", "Shape", "Anchored"]);
 
-const polledZones = new Set<Core>();
+export const polledZones = new Set<Core>();
 
 function startPolling(piece: Piece): void {
-	(piece.zone.polled ??= new Set()).add(piece);
+	(piece.zone.polled ??= new Map()).set(piece, piece.part?.IsA("Part") === true);
 	polledZones.add(piece.zone);
 }
 
@@ -52,27 +52,28 @@ export function reshape(piece: Piece, shape: Shape, cframe: CFrame, half: Vector
 }
 
 /** Reads the piece's part, and tells whether it had changed. */
-function reread(piece: Piece, part: BasePart, wholly: boolean): boolean {
+function reread(piece: Piece, part: BasePart, withSize: boolean, withShape: boolean): boolean {
 	const cframe = part.CFrame;
-	const half = wholly ? part.Size.div(2) : piece.half;
-	const shape = wholly ? shapeOf(part) : piece.shape;
+	const half = withSize ? part.Size.div(2) : piece.half;
+	const shape = withShape && (part as Part).Shape !== PART_TYPES[piece.shape] ? shapeOf(part) : piece.shape;
 	if (cframe === piece.cframe && half === piece.half && shape === piece.shape) return false;
 	reshape(piece, shape, cframe, half);
 	return true;
 }
 
 function poll(zone: Core, now: number): void {
-	for (const piece of zone.polled!) {
+	const following = zone.settings.autoUpdate;
+	for (const [piece, hasShape] of zone.polled!) {
 		const part = piece.part;
 		const listening = piece.connection !== false;
-		if (part !== undefined && zone.settings.autoUpdate && reread(piece, part, !listening)) continue;
+		if (part !== undefined && following && reread(piece, part, !listening, !listening && hasShape)) continue;
 		if (piece.movedAt !== false) {
 			if (now - piece.movedAt < SECONDS_TO_REST) continue;
 			piece.movedAt = false;
 			reindex(piece);
 		}
 		if (part === undefined) stopPolling(piece);
-		else if (!zone.settings.autoUpdate) continue;
+		else if (!following) continue;
 		else if (!listening) listen(piece, part);
 		else if (part.Anchored) stopPolling(piece);
 	}
@@ -80,7 +81,6 @@ function poll(zone: Core, now: number): void {
 
 /** Brings every zone up to date, or only those that something listens to. */
 export function pollZones(listenedOnly: boolean): void {
-	if (polledZones.isEmpty()) return;
 	const now = os.clock();
 	for (const zone of polledZones) {
 		if (!listenedOnly || zone.mask !== 0 || hasListeners(zone.updated)) poll(zone, now);
@@ -92,7 +92,8 @@ export function refresh(zone: Core): void {
 	if (zone.polled !== undefined) poll(zone, os.clock());
 	if (zone.pieces.size() > FEW_PIECES || !zone.settings.autoUpdate) return;
 	for (const piece of zone.pieces) {
-		if (piece.part !== undefined && piece.connection !== false) reread(piece, piece.part, true);
+		const part = piece.part;
+		if (part !== undefined && piece.connection !== false) reread(piece, part, true, part.IsA("Part"));
 	}
 }
 
