@@ -28,7 +28,7 @@ function price(counts: Counters): number {
 
 /** What the stand-in takes to copy one entry of a whitelist. That is priced, so it must not be timed as well. */
 function secondsPerEntry(world: World): number {
-	const params = (world.server.globals.OverlapParams as Record<string, Callback>).new() as OverlapParams;
+	const params = new (world.server.globals.OverlapParams as typeof OverlapParams)();
 	const list = table.create(1000, world.server.workspace as Instance);
 	return sampled(() => time(() => (params.IncludeInstances = list))) / list.size();
 }

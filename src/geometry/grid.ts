@@ -155,7 +155,7 @@ export function remove<T extends Boxed>(grid: Grid<T>, entry: T): void {
 }
 
 /**
- * Puts in `hits` the entries whose box is within `radius` of the point, which must be at most `PADDING`.
+ * Puts in `hits` the entries whose box is within `radius` of the point on each axis. `PADDING` is the most.
  * Returns how many there are, and a distance that every other entry's box is beyond.
  */
 export function scan<T extends Boxed>(grid: Grid<T>, point: Vector3, radius: number): LuaTuple<[number, number]> {
@@ -168,7 +168,9 @@ export function scan<T extends Boxed>(grid: Grid<T>, point: Vector3, radius: num
 		const cell = level.cells.get(vector.floor(shifted.mul(level.scale))) as Vector3[] | undefined;
 		if (cell === undefined) continue;
 		for (const slot of $range(1, cell.size(), 3)) {
-			const gap = vector.magnitude(vector.max(vector.abs(point.sub(cell[slot - 1])).sub(cell[slot]), ZERO));
+			// The gap along one axis is never more than the distance, and is quicker to find.
+			const apart = vector.abs(point.sub(cell[slot - 1])).sub(cell[slot]);
+			const gap = math.max(apart.X, apart.Y, apart.Z);
 			if (gap <= radius) {
 				count += 1;
 				grid.hits[count - 1] = cell[slot + 1] as unknown as T;

@@ -62,7 +62,7 @@ function syncLane(lane: Lane): void {
 
 function wantedMask(zone: Core): number {
 	let mask = 0;
-	if (!zone.settings.enabled) return mask;
+	if (!zone.settings.enabled || zone.destroyed) return mask;
 	for (const [kind, channel] of zone.channels) {
 		if (channel.demand > 0) mask |= kind;
 	}

@@ -41,8 +41,8 @@ function readNumber(call: string, value: unknown): number {
 }
 
 export function readAmount(call: string, value: unknown): number {
-	const amount = readNumber(call, value);
-	return amount >= 0 ? amount : fail(call, `expected 0 or more, got ${amount}`);
+	if (typeIs(value, "number") && value >= 0 && value < math.huge) return value;
+	return fail(call, `expected a finite number, 0 or more, got ${show(value)}`);
 }
 
 /** What reads each option, and each assignable property of the same name. */
@@ -76,7 +76,7 @@ export function readSettings(call: string, options: unknown): Settings {
 			const names = [...(OPTION_READERS as unknown as Map<string, Reader>)].map(([known]) => known).sort();
 			fail(call, `${show(name)} is not an option; use ${names.join(", ")}`);
 		}
-		given[name] = read(call + ": " + name, value);
+		given[name] = read(`${call}: ${name}`, value);
 	}
 	given.enterDetection ??= given.detection;
 	given.exitDetection ??= given.detection;

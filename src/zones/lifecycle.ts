@@ -84,10 +84,10 @@ export function destroyZone(zone: Core): void {
 	if (zone.destroyed) return;
 	zone.destroyed = true;
 	cores.delete(zone.handle);
-	review(zone, { ...zone.settings, enabled: false, autoUpdate: true });
+	review(zone);
 	if (hasListeners(zone.updated)) countUpdateListeners(-1);
 	for (const [root] of zone.roots) removeRoot(zone, root);
-	for (const piece of table.clone(zone.pieces)) dropPiece(piece);
+	while (zone.pieces.size() > 0) dropPiece(zone.pieces[zone.pieces.size() - 1]);
 	zone.parts.clear();
 	changedZones.delete(zone);
 	// From here on users' code may run, and finds the zone gone.

@@ -1,21 +1,29 @@
 import { CollectionService } from "@rbxts/services";
 import { connectLasting } from "../support/lasting";
 
+export interface Watch {
+	Disconnect(): void;
+}
+
 /**
  * Reports each move of an instance, with whether it still exists. Leaving the DataModel counts as not existing, since
  * streaming and replication can hide a `Destroy`. An instance that was never in it exists until it is destroyed.
  */
-export function watchPresence(instance: Instance, moved: (exists: boolean) => void): () => void {
-	let placed = instance.IsDescendantOf(game);
-	const destroying = placed ? undefined : connectLasting(instance.Destroying, () => moved(false));
+export function watchPresence(instance: Instance, moved: (exists: boolean) => void): Watch {
+	if (instance.IsDescendantOf(game)) {
+		return connectLasting(instance.AncestryChanged, () => moved(instance.IsDescendantOf(game)));
+	}
+	let placed = false;
+	const destroying = connectLasting(instance.Destroying, () => moved(false));
 	const ancestry = connectLasting(instance.AncestryChanged, () => {
-		const inGame = instance.IsDescendantOf(game);
-		placed ||= inGame;
-		if (placed) moved(inGame);
+		placed ||= instance.IsDescendantOf(game);
+		if (placed) moved(instance.IsDescendantOf(game));
 	});
-	return () => {
-		ancestry.Disconnect();
-		destroying?.Disconnect();
+	return {
+		Disconnect() {
+			ancestry.Disconnect();
+			destroying.Disconnect();
+		},
 	};
 }
 

@@ -4,6 +4,7 @@ import type { Boxed } from "../geometry/grid";
 import type { Shape, Solid } from "../geometry/solid";
 import type { Emitter } from "../support/signal";
 import type { Accuracy, Detection } from "./enums";
+import type { Watch } from "./presence";
 import type { ExitReason, Occupant, Positioned } from "./types";
 
 /** The kinds of occupant. Each is a bit of a zone's mask. */
@@ -57,8 +58,7 @@ export interface Core {
 	/** The volume of its pieces' boxes. */
 	bulk: number;
 	readonly channels: Map<Kind, Channel>;
-	/** Each instance that gives it parts, with the way to stop watching that. */
-	readonly roots: Map<Instance, () => void>;
+	readonly roots: Map<Instance, Root>;
 	readonly parts: Map<BasePart, Piece>;
 	/** The pieces that are polled, each with whether its part has a `Shape`. */
 	polled?: Map<Piece, boolean>;
@@ -73,6 +73,13 @@ export interface Core {
 	labels?: string[];
 	relocated?: true;
 	destroyed?: true;
+}
+
+/** An instance that gives a zone parts. */
+export interface Root {
+	readonly presence: Watch;
+	/** False while it does not exist. For a folder or model, the way to let go of its parts. */
+	held: (() => void) | boolean;
 }
 
 /** One convex part of a zone. */

@@ -90,7 +90,7 @@ export = () => {
 			"by BulkMoveTo": ({ server }, part, to) =>
 				server.workspace.BulkMoveTo([part], [new CFrame(to)], Enum.BulkMoveMode.FireCFrameChanged),
 			"by a tween": ({ server, world }, part, to) => {
-				const info = (server.globals.TweenInfo as Record<string, Callback>).new(0.35) as TweenInfo;
+				const info = new (server.globals.TweenInfo as typeof TweenInfo)(0.35);
 				server.game
 					.GetService("TweenService")
 					.Create(part, info, { CFrame: new CFrame(to) })

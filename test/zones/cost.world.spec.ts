@@ -1,5 +1,13 @@
 import { expectEqual, isCollected } from "../support/expect";
+import { overlaps, PeerView } from "../support/world";
+import { randomPose } from "./random";
 import { atX, createScene, IN, OUT } from "./scene";
+
+/** A cube that is a mesh. Distance cannot tell who is inside one, so the engine has to. */
+function meshOn(server: PeerView, x: number, size = Vector3.one.mul(10)) {
+	const properties = { Name: "Z", Size: size, CFrame: new CFrame(x, 0, 0), Anchored: true, Parent: server.workspace };
+	return server.create("MeshPart", properties);
+}
 
 export = () => {
 	describe("the engine's work", () => {
@@ -28,21 +36,20 @@ export = () => {
 
 		it("has whitelists that do not grow with the number of zones", () => {
 			const entries = [10, 1000].map((count) => {
-				const { server, room, join, expectLog } = createScene();
-				for (const index of $range(0, count - 1)) room("Z", index * 20);
-				join(CFrame.Angles(0, 0.8, 0).add(new Vector3(5.7, 5.7, 0)));
+				const { server, Zone, watch, join, expectLog } = createScene();
+				for (const index of $range(0, count - 1)) watch(new Zone(meshOn(server, index * 20)));
+				join(IN);
 				expectLog("Z +P");
 				return server.counters.filterEntriesQueried;
 			});
-			expectEqual(entries, [1, 1]);
+			expectEqual(entries, [2, 2]);
 		});
 
 		it("is a query for the zone when a crowd stands around a small one, and for each player around a large one", () => {
 			const queries = [2, 100].map((height) => {
-				const { world, server, Zone, cube, watch, join, log } = createScene();
-				watch(new Zone(cube(0, { Size: new Vector3(10, height, 10) }), { accuracy: "Precise" }));
-				for (const index of $range(1, 30))
-					join(new Vector3(5.7, 0, 5.45 + index / 1000), { rig: "R6" }, `P${index}`);
+				const { world, server, Zone, watch, join, log } = createScene();
+				watch(new Zone(meshOn(server, 0, new Vector3(10, height, 10)), { accuracy: "Precise" }));
+				for (const index of $range(1, 30)) join(atX(index / 10), { rig: "R6" }, `P${index}`);
 				world.step();
 				expect(log.size()).to.equal(30);
 				return server.counters.boxQueries;
@@ -50,13 +57,55 @@ export = () => {
 			expectEqual(queries, [1, 30]);
 		});
 
-		it("has no more queries for a body that rests on a surface", () => {
-			const { world, room, join, expectLog, countQueries } = createScene();
-			room();
-			join(new Vector3(5.7, 0, 5.45));
+		it("has no more queries for a body that stands still", () => {
+			const { world, server, Zone, watch, join, expectLog, countQueries } = createScene();
+			watch(new Zone(meshOn(server, 0)));
+			join(IN);
 			expectLog("Z +P");
 			world.run(1);
-			expect(countQueries()).to.equal(1);
+			expect(countQueries()).to.equal(2);
+		});
+
+		it("has no query for a root across a face, and only box queries for blocks that meet edge to edge", () => {
+			const { room, join, expectLog, countQueries, server } = createScene();
+			const zone = room();
+			const p = join(atX(5.8));
+			expectLog("Z +P");
+			p.teleport(atX(6.2));
+			expectLog("Z -P moved");
+			expect(countQueries()).to.equal(0);
+			const random = new Random(1);
+			for (const _ of $range(1, 200)) {
+				p.teleport(randomPose(random, 0.3).add(new Vector3(5.7, 0, 5.7)));
+				const inside = zone.findPlayer(p.player);
+				expect(overlaps(p.root, zone.zoneParts[0], inside ? 0.01 : -0.01)).to.equal(inside);
+			}
+			expectEqual([server.counters.boxQueries > 0, server.counters.partQueries], [true, 0]);
+		});
+
+		it("allocates nothing in steps with no event and no query", () => {
+			const { world, Zone, ZoneController, cube, loose } = createScene();
+			ZoneController.setAutoStep(false);
+			for (const shape of Enum.PartType.GetEnumItems()) {
+				const part = cube(0, { Shape: shape, Size: Vector3.one.mul(200), CFrame: new CFrame(-20, 60, 0) });
+				new Zone(part, { filter: shape === Enum.PartType.Ball ? () => true : undefined }).observeItems(
+					() => {},
+				);
+			}
+			const walkers = [0, 90, 300].map((x) => ({ Position: atX(x) }));
+			for (const item of [...walkers, loose("I", 0)]) ZoneController.trackItem(item);
+			const walk = (frames: number) => {
+				for (const frame of $range(1, frames)) {
+					for (const walker of walkers)
+						walker.Position = walker.Position.add(Vector3.zAxis.mul(frame % 40 < 20 ? 0.5 : -0.5));
+					ZoneController.step(1 / 60);
+				}
+			};
+			world.step();
+			walk(80);
+			const before = gcinfo();
+			walk(8000);
+			expect(math.abs(gcinfo() - before) <= 1).to.equal(true);
 		});
 
 		it("wakes only those near a zone that appears or moves", () => {

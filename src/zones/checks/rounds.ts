@@ -112,20 +112,28 @@ export function checkLane(lane: Lane, dt: number): void {
 	}
 }
 
-function wakeIn(bucket: Bucket): void {
+function wakeIn(bucket: Bucket, awake: boolean): void {
 	// Backwards, since waking a follower takes it out of its bucket.
 	for (const row of $range(sizeOf(bucket), 1, -1)) {
 		// A body this large sees beyond its own cell.
 		const wide = bucket.reaches.get(row) === false && bucket.movers.get(row)!.span + FAR_ENOUGH > PADDING;
-		if (wide || isDisturbed(grid, bucket.anchors.get(row)!)) wake(bucket.movers.get(row)!);
+		if (!wide && !isDisturbed(grid, bucket.anchors.get(row)!)) continue;
+		// One that is in no zone only has to look at the index again.
+		const vacant = bucket.nearest.get(row) === false || bucket.terms.get(row)!.X > 0;
+		if (vacant && awake && bucket.reaches.get(row) !== false) {
+			bucket.limits.set(row, 0);
+			bucket.nearest.set(row, false);
+		} else {
+			wake(bucket.movers.get(row)!);
+		}
 	}
 }
 
 /** Wakes the occupants near the zones that changed. */
 export function wakeDisturbed(): void {
 	for (const lane of activeLanes) {
-		for (const bucket of lane.buckets) wakeIn(bucket);
-		wakeIn(lane.asleep);
+		for (const bucket of lane.buckets) wakeIn(bucket, true);
+		wakeIn(lane.asleep, false);
 	}
 	calm(grid);
 }

@@ -2,7 +2,7 @@
 import { fail, show } from "../../support/errors";
 import { deliver } from "../events/delivery";
 import { itemLane } from "../lanes";
-import { watchPresence } from "../presence";
+import { Watch, watchPresence } from "../presence";
 import { Mover } from "../records";
 import { isSolidPart } from "../space/shapes";
 import { ExitReason, Item, Positioned } from "../types";
@@ -18,7 +18,7 @@ export interface Holder {
 interface Tracked {
 	readonly mover: Mover;
 	readonly holders: Set<Holder>;
-	readonly stopWatching?: () => void;
+	readonly presence?: Watch;
 }
 
 export const trackedItems = new Map<Item, Tracked>();
@@ -43,7 +43,7 @@ function forget(item: Item, reason: ExitReason): void {
 	const tracked = trackedItems.get(item);
 	if (tracked === undefined) return;
 	trackedItems.delete(item);
-	tracked.stopWatching?.();
+	tracked.presence?.Disconnect();
 	releaseMover(tracked.mover, reason);
 	for (const holder of tracked.holders) {
 		holder.items.delete(item);
@@ -69,13 +69,13 @@ function startTracking(item: Item): Tracked {
 	const mover = newMover(item, itemLane);
 	markStale(mover);
 	if (typeIs(item, "Instance")) {
-		const stopWatching = watchPresence(item, (exists) => {
+		const presence = watchPresence(item, (exists) => {
 			if (trackedItems.get(item)?.mover !== mover) return;
 			if (exists) return markStale(mover);
 			forget(item, "despawned");
 			deliver();
 		});
-		return { mover, holders: new Set(), stopWatching };
+		return { mover, holders: new Set(), presence };
 	}
 	if (isLocatable(item)) {
 		mover.vanished = () => forgetIfDestroyed(item);

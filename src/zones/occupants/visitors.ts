@@ -6,7 +6,7 @@ import { counters } from "../counters";
 import { INTERVALS } from "../enums";
 import { deliver } from "../events/delivery";
 import { partLane } from "../lanes";
-import { watchPresence } from "../presence";
+import { Watch, watchPresence } from "../presence";
 import { Core, Mover } from "../records";
 import { outlineOf } from "../space/pieces";
 import { isSolidPart } from "../space/shapes";
@@ -22,7 +22,7 @@ const SPARSE = 1 / 16;
 
 interface Visitor {
 	readonly mover: Mover;
-	readonly stopWatching: () => void;
+	readonly presence: Watch;
 	/** Until then it is kept even if it is far away, so that more touches from it cost nothing. */
 	readonly keptUntil: number;
 }
@@ -44,7 +44,7 @@ let clock = 0;
 function forget(part: BasePart, reason: ExitReason): void {
 	const visitor = visitors.get(part)!;
 	visitors.delete(part);
-	visitor.stopWatching();
+	visitor.presence.Disconnect();
 	releaseMover(visitor.mover, reason);
 	unmute(part);
 }
@@ -53,12 +53,12 @@ function visit(part: BasePart): void {
 	if (visitors.has(part) || part.Anchored || !isSolidPart(part) || !part.IsDescendantOf(Workspace)) return;
 	if (partLane.zoneCount === 0) return;
 	const mover = newMover(part, partLane);
-	const stopWatching = watchPresence(part, () => {
+	const presence = watchPresence(part, () => {
 		if (visitors.get(part)?.mover !== mover || part.IsDescendantOf(Workspace)) return;
 		forget(part, "despawned");
 		deliver();
 	});
-	visitors.set(part, { mover, stopWatching, keptUntil: clock + math.max(partLane.interval, LEAST_GRACE) });
+	visitors.set(part, { mover, presence, keptUntil: clock + math.max(partLane.interval, LEAST_GRACE) });
 	markStale(mover);
 }
 

@@ -2,7 +2,7 @@
 import { Janitor } from "@rbxts/janitor";
 import { connectLasting } from "../../support/lasting";
 import { watchPresence } from "../presence";
-import { Core, Piece } from "../records";
+import { Core, Piece, Root } from "../records";
 import { dropPiece, followPart } from "./motion";
 import { newPiece } from "./pieces";
 import { isSolidPart } from "./shapes";
@@ -28,11 +28,6 @@ function hold(zone: Core, part: BasePart, change: 1 | -1): void {
 	if (zone.settings.autoUpdate || (piece.holders === 0 && piece.slot < 0)) syncPart(zone, part, piece);
 }
 
-function holdPart(zone: Core, part: BasePart): () => void {
-	hold(zone, part, 1);
-	return () => hold(zone, part, -1);
-}
-
 function holdDescendants(zone: Core, root: Instance): () => void {
 	const parts = new Set<BasePart>();
 	const add = (instance: Instance) => {
@@ -53,27 +48,36 @@ function holdDescendants(zone: Core, root: Instance): () => void {
 	};
 }
 
-function holdRoot(zone: Core, root: Instance): () => void {
-	return isSolidPart(root) ? holdPart(zone, root) : holdDescendants(zone, root);
+/** Returns the way to let go of a folder's parts. A part on its own, the usual root, needs none. */
+function holdRoot(zone: Core, root: Instance): (() => void) | true {
+	if (!isSolidPart(root)) return holdDescendants(zone, root);
+	hold(zone, root, 1);
+	return true;
+}
+
+function releaseRoot(zone: Core, instance: Instance, root: Root): void {
+	const held = root.held;
+	root.held = false;
+	if (held === true) hold(zone, instance as BasePart, -1);
+	else if (held !== false) held();
 }
 
 /** Makes a part, or every part under anything else, count for the zone for as long as it exists. */
-export function addRoot(zone: Core, root: Instance): void {
-	if (zone.roots.has(root)) return;
-	let release: (() => void) | undefined = holdRoot(zone, root);
-	const stopWatching = watchPresence(root, (exists) => {
-		if (exists === (release !== undefined) || !zone.roots.has(root)) return;
-		release?.();
-		release = exists ? holdRoot(zone, root) : undefined;
+export function addRoot(zone: Core, instance: Instance): void {
+	if (zone.roots.has(instance)) return;
+	const presence = watchPresence(instance, (exists) => {
+		const root = zone.roots.get(instance);
+		if (root === undefined) return;
+		if (!exists) releaseRoot(zone, instance, root);
+		else if (root.held === false) root.held = holdRoot(zone, instance);
 	});
-	zone.roots.set(root, () => {
-		stopWatching();
-		release?.();
-		release = undefined;
-	});
+	zone.roots.set(instance, { presence, held: holdRoot(zone, instance) });
 }
 
-export function removeRoot(zone: Core, root: Instance): void {
-	zone.roots.get(root)?.();
-	zone.roots.delete(root);
+export function removeRoot(zone: Core, instance: Instance): void {
+	const root = zone.roots.get(instance);
+	if (root === undefined) return;
+	zone.roots.delete(instance);
+	root.presence.Disconnect();
+	releaseRoot(zone, instance, root);
 }
