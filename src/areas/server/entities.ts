@@ -143,9 +143,12 @@ export function destroyEntity(entity: Entity): void {
 		if (seenThrough(viewer, entity) === undefined) viewer.changes.masks.delete(entity);
 		recheck(viewer, entity);
 	}
+	const keeper = entity.keeper;
+	// An owner that was never sent the object has nothing to correct.
+	if (keeper !== undefined && !entity.viewers.has(keeper)) keeper.corrections.masks.delete(entity);
 	entity.destroyed = true;
 	entity.observers = undefined;
-	entity.keeper?.owned.delete(entity);
+	keeper?.owned.delete(entity);
 	entity.keeper = undefined;
 	entity.world.entities.delete(entity.id);
 	relink(entity);

@@ -59,6 +59,8 @@ function takeAttachments(viewer: Viewer, messages: readonly string[]): Attachmen
 /** Sends one packet to each viewer that has anything queued. */
 export function flush(world: World, remote: RemoteEvent): void {
 	for (const viewer of world.sending) {
+		// PlayerRemoving may still be on its way to us, and firing at a player who has left may throw (R10).
+		if (viewer.player.Parent === undefined) continue;
 		const messages = takeFrame(viewer);
 		const packet = buffer.fromstring(messages.join(""));
 		viewer.backlog -= buffer.len(packet);

@@ -130,6 +130,7 @@ export function streamPoses(world: World, remote: UnreliableRemoteEvent, now: nu
 		const receivers = new Set<Viewer>();
 		for (const [place] of batches) for (const viewer of place.members) if (viewer.ready) receivers.add(viewer);
 		for (const viewer of receivers) {
+			if (viewer.player.Parent === undefined) continue;
 			for (const place of viewer.places) {
 				const batch = batches.get(place);
 				if (batch !== undefined) send(world, lane, batch, viewer, remote);

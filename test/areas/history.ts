@@ -1,0 +1,102 @@
+import type { AreaId } from "@rbxts/zonecast";
+import { pickFrom, randomVector } from "../zones/random";
+import { AllClients, AllClientsInArea, Guest, Kart, Monster, Scene } from "./scene";
+
+/** What the model knows of an object. */
+export interface Tracked {
+	readonly object: Monster | Kart;
+	readonly areas: Set<AreaId>;
+	owner?: Guest;
+	hidden: boolean;
+}
+
+/** Makes random changes on the server, to some areas and guests only, and keeps a plain model of who should get what. */
+export class History {
+	public readonly tracked: Tracked[] = [];
+	public readonly memberships = new Map<Guest, Set<AreaId>>();
+	/** The RPC lines that each guest should have written down. */
+	public readonly expected = new Map<Guest, string[]>();
+	public readonly guests: Guest[] = [];
+	private calls = 0;
+
+	constructor(
+		private readonly scene: Scene,
+		private readonly random: Random,
+		private readonly areas: readonly AreaId[],
+	) {}
+
+	public add(guest: Guest): void {
+		this.guests.push(guest);
+		this.memberships.set(guest, new Set());
+		this.expected.set(guest, []);
+	}
+
+	public remove(guest: Guest): void {
+		this.guests.remove(this.guests.indexOf(guest));
+		for (const item of this.tracked) if (item.owner === guest) item.owner = undefined;
+		guest.participant.leave();
+	}
+
+	public isInAny(guest: Guest, areas: readonly AreaId[]): boolean {
+		return areas.some((area) => this.memberships.get(guest)!.has(area));
+	}
+
+	public sees(guest: Guest, { owner, hidden, areas }: Tracked): boolean {
+		return owner === guest || (!hidden && this.isInAny(guest, [...areas]));
+	}
+
+	public expect(line: string, gets: (guest: Guest) => boolean): void {
+		for (const guest of this.guests) if (gets(guest)) this.expected.get(guest)!.push(line);
+	}
+
+	public step(): void {
+		const { random, tracked } = this;
+		const { server } = this.scene;
+		const [guest, area] = [pickFrom(random, this.guests), pickFrom(random, this.areas)];
+		const choice = random.NextInteger(1, 10);
+		if (choice <= 2) {
+			const areas = this.memberships.get(guest)!;
+			if (areas.delete(area)) return server.removeFromArea(guest.player, area);
+			areas.add(area);
+			server.addToArea(guest.player, area);
+		} else if (choice === 3) {
+			const areas = [area, pickFrom(random, this.areas)];
+			server.callRpcToArea("Say", AllClientsInArea, areas, ++this.calls);
+			this.expect(`server says ${this.calls}`, (other) => this.isInAny(other, areas));
+		} else if (tracked.size() < 4 || (choice === 4 && tracked.size() < 16)) {
+			const owner = random.NextNumber() < 0.5 ? guest : undefined;
+			const object = owner === undefined ? this.scene.monster(area) : this.scene.kart(owner, area);
+			tracked.push({ object, areas: new Set([area]), owner, hidden: false });
+		} else this.change(pickFrom(random, tracked), guest, area);
+	}
+
+	private change(item: Tracked, guest: Guest, area: AreaId): void {
+		const { random } = this;
+		const { server } = this.scene;
+		const { object } = item;
+		const choice = random.NextInteger(1, 16);
+		if (choice === 1) {
+			this.tracked.remove(this.tracked.indexOf(item));
+			object.destroy();
+		} else if (choice === 2) {
+			item.hidden = !item.hidden && random.NextNumber() < 0.5;
+			object.setHidden(item.hidden);
+		} else if (choice <= 4) {
+			item.owner = choice === 3 ? guest : undefined;
+			object.setOwner(item.owner?.player);
+		} else if (choice <= 6) {
+			if (item.areas.delete(area)) return server.removeObjectFromArea(object.id, area);
+			item.areas.add(area);
+			server.addObjectToArea(object.id, area);
+		} else if (choice <= 11) {
+			object.setCFrame(CFrame.Angles(0, random.NextNumber(-3, 3), 0).add(randomVector(random, -300, 300)));
+		} else if (object.prefab === "Kart") {
+			object.setState(choice % 2 === 0 ? { gear: random.NextInteger(0, 9) } : { fuel: random.NextInteger(0, 9) });
+		} else if (choice <= 14) {
+			object.setState({ health: random.NextInteger(0, 9) });
+		} else {
+			object.callRpc("Roar", AllClients, ++this.calls);
+			this.expect(`${object.id} roars ${this.calls}`, (other) => this.sees(other, item));
+		}
+	}
+}

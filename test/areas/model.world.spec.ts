@@ -1,0 +1,84 @@
+import { expectEqual } from "../support/expect";
+import { profile } from "../support/world";
+import { pickFrom, randomPose } from "../zones/random";
+import { History } from "./history";
+import { Guest, OtherClientsInArea, Scene } from "./scene";
+
+const AREAS = [1, 2, 3, "team"];
+
+/** A client writes to what it believes it owns, or calls the others in its areas. */
+function act(random: Random, history: History, sent: Map<Player, number>): void {
+	const guest = pickFrom(random, history.guests);
+	const choice = random.NextInteger(1, 4);
+	if (choice === 1) {
+		sent.set(guest.player, (sent.get(guest.player) ?? 0) + 1);
+		return guest.net.callRpc("Say", OtherClientsInArea, sent.get(guest.player)!);
+	}
+	for (const { object } of history.tracked) {
+		const copy = guest.net.getObject(object.id);
+		if (copy?.prefab !== "Kart" || copy.owner?.Name !== guest.player.Name) continue;
+		if (choice === 2) copy.setState({ gear: random.NextInteger(0, 9), horn: random.NextNumber() < 0.5 });
+		else copy.setCFrame(randomPose(random, 100));
+	}
+}
+
+function compare(history: History, guest: Guest, context: string): void {
+	const visible = history.tracked.filter((item) => history.sees(guest, item));
+	expectEqual(guest.net.getStats().objects, visible.size(), context);
+	expectEqual(new Set(guest.net.getAreas()), history.memberships.get(guest), context);
+	for (const { object, owner } of visible) {
+		const copy = guest.net.getObject(object.id)!;
+		const [shown, real] = [copy.getCFrame(), object.getCFrame()];
+		expectEqual(
+			[copy.state, copy.owner?.Name ?? "", shown.Position, shown.FuzzyEq(real, 1e-4)],
+			[object.state, owner?.player.Name ?? "", real.Position, true],
+			`${context}, object ${object.id}`,
+		);
+	}
+	const calls = guest.take().filter((line) => line.find("^[+-]")[0] === undefined);
+	// A call whose sender has left by the time it arrives is dropped, so those of a leaver are not compared.
+	const lasting = (line: string) => line.find("^Visitor")[0] === undefined;
+	expectEqual(calls.filter(lasting), history.expected.get(guest)!.filter(lasting), context);
+	history.expected.set(guest, []);
+}
+
+export = () => {
+	for (const seed of [1, 2, 3, 4].map((seed) => seed + profile * 4)) {
+		it(`settles on what the rule gives, with each RPC once and in order, through delay, loss and reordering (seed ${seed})`, () => {
+			const random = new Random(seed);
+			const scene = new Scene({ seed, conditions: { delay: 0.05, jitter: 0.15, loss: 0.3 } });
+			const history = new History(scene, random, AREAS);
+			const [sent, handled] = [new Map<Player, number>(), new Map<Player, number>()];
+			scene.server.onRpc("Say", ({ sender }, value) => {
+				expectEqual(value, (handled.get(sender) ?? 0) + 1);
+				handled.set(sender, value);
+				const from = history.guests.find(({ player }) => player === sender);
+				const areas = from === undefined ? [] : [...history.memberships.get(from)!];
+				history.expect(
+					`${sender.Name} says ${value}`,
+					(guest) => guest !== from && history.isInAny(guest, areas),
+				);
+			});
+			for (const name of ["A", "B", "C"]) history.add(scene.join(name));
+
+			for (const round of $range(1, 6)) {
+				const visitor = scene.join(`Visitor${round}`);
+				history.add(visitor);
+				scene.world.run(0.3, 0.1);
+				for (const frame of $range(1, 60)) {
+					for (const _ of $range(1, random.NextInteger(0, 6))) history.step();
+					act(random, history, sent);
+					if (frame === 40 && round % 2 === 0) history.remove(visitor);
+					scene.world.step(1 / 30);
+				}
+				scene.world.run(2, 0.05);
+				for (const guest of history.guests) {
+					compare(history, guest, `round ${round}, ${guest.player.Name}`);
+					expectEqual(handled.get(guest.player), sent.get(guest.player));
+				}
+				if (round % 2 === 1) history.remove(visitor);
+			}
+			expectEqual(scene.violations, []);
+		});
+	}
+};

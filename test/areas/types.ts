@@ -1,0 +1,90 @@
+// Compiling this file is the check: each line fails to compile if a type is looser or tighter than it should be.
+import type {
+	AnyClientObject,
+	ClientObject,
+	defineNetwork,
+	MessageReceiver,
+	Schema,
+	ServerObject,
+	Value,
+} from "@rbxts/zonecast";
+import type { Client, Definition, Kart, Monster, Server } from "./scene";
+
+type Same<A, B> = [A, B] extends [B, A] ? (0 extends 1 & A ? false : true) : false;
+type Holds<_ extends true> = true;
+type Fails<_ extends false> = true;
+type Takes<F, Args> = F extends (...args: infer Given) => unknown ? (Args extends Given ? true : false) : never;
+/** The first parameter of a generic function, at its widest: every name that it accepts. */
+type Names<F extends Callback> = Parameters<F>[0];
+type HandlerOf<F extends Callback> = Parameters<F>[1];
+
+declare const server: Server;
+declare const client: Client;
+declare const monster: Monster;
+declare const copy: ClientObject<Definition, "Monster">;
+declare const define: typeof defineNetwork;
+declare const schema: typeof Schema;
+type KartCopy = ClientObject<Definition, "Kart">;
+type All = MessageReceiver.AllClients;
+type Prefabs = "Monster" | "Lever" | "Door" | "Rock" | "Kart" | "Pet";
+
+export type PrefabsAreChecked = [
+	Holds<Same<Names<Server["instantiate"]>, Prefabs>>,
+	Holds<Same<Names<Client["observeObjects"]>, Prefabs>>,
+	Holds<Same<Names<Client["bindModel"]>, Prefabs>>,
+	Holds<Takes<typeof server.instantiate<"Rock">, ["Rock"]>>,
+	Holds<Takes<typeof server.instantiate<"Monster">, ["Monster", { state: { health: 1 } }]>>,
+	Fails<Takes<typeof server.instantiate<"Monster">, ["Monster"]>>,
+	Fails<Takes<typeof server.instantiate<"Monster">, ["Monster", { state: { name: "no health" } }]>>,
+	Fails<Takes<typeof server.instantiate<"Pet">, ["Pet", { cframe: CFrame }]>>,
+];
+
+export type FieldsAreChecked = [
+	Holds<Same<Monster["state"], { readonly health: number; readonly name?: string }>>,
+	Holds<Same<Names<Monster["observe"]>, "health" | "name">>,
+	Holds<Same<Parameters<HandlerOf<typeof copy.observe<"name">>>, [string | undefined]>>,
+	Holds<Same<Names<Monster["clearState"]>, "name">>,
+	Fails<Takes<Monster["setState"], [{ health: string }]>>,
+	Fails<Takes<Monster["setState"], [{ helth: 1 }]>>,
+	Holds<Same<keyof Names<Kart["setState"]>, "horn" | "gear" | "fuel">>,
+	Holds<Same<keyof Names<KartCopy["setState"]>, "horn" | "gear">>,
+	Holds<Takes<KartCopy["setCFrame"], [CFrame]>>,
+	Fails<Takes<typeof copy.setCFrame, [CFrame]>>,
+	Fails<Takes<typeof copy.setState, [{ health: 1 }]>>,
+	Fails<Takes<ServerObject<Definition, "Lever">["setCFrame"], [CFrame]>>,
+	Holds<Same<ClientObject<Definition, "Pet">["state"]["friend"], AnyClientObject<Definition> | undefined>>,
+];
+
+export type RpcsAreChecked = [
+	Holds<Same<Names<Server["callRpc"]>, "StartBossEncounter" | "Say" | "TeamPing" | "Buy" | "Point" | "Upload">>,
+	Holds<Same<Names<Client["callRpc"]>, "Say" | "TeamPing" | "Buy" | "Point" | "Upload">>,
+	Holds<Same<Names<Client["invoke"]>, "Buy">>,
+	Holds<Same<Names<Monster["callRpc"]>, "Roar" | "Loot">>,
+	Holds<Takes<typeof server.callRpc<"Say">, ["Say", All, 1]>>,
+	Fails<Takes<typeof server.callRpc<"Say">, ["Say", All, "1"]>>,
+	Fails<Takes<typeof server.callRpc<"Say">, ["Say", All]>>,
+	Fails<Takes<typeof server.callRpc<"Say">, ["Say", All, 1, 2]>>,
+	Fails<Takes<typeof monster.callRpc<"Roar">, ["Roar", MessageReceiver.ServerOnly, 1]>>,
+	Fails<Takes<typeof client.callRpc<"TeamPing">, ["TeamPing", All, Vector3]>>,
+	Holds<Takes<typeof client.callRpc<"Point">, ["Point", All, Part, undefined, 1]>>,
+	Fails<Takes<typeof client.callRpc<"Point">, ["Point", All, Folder, undefined, 1]>>,
+	Holds<Same<ReturnType<typeof client.invoke<"Buy">>, Promise<boolean>>>,
+	Holds<Same<ReturnType<HandlerOf<typeof server.onRpc<"Buy">>>, boolean | Promise<boolean>>>,
+	Holds<Same<Parameters<HandlerOf<typeof client.onRpc<"TeamPing">>>[1], Vector3>>,
+	Holds<Same<Parameters<HandlerOf<typeof server.onRpc<"Roar">>>[0]["object"], Monster>>,
+];
+
+type Defines<D extends Names<typeof define>> = Takes<typeof define<D>, [D]>;
+type Fields = { kind: ReturnType<typeof schema.literal<["a", 2]>>; who: typeof schema.player };
+
+export type DefinitionsAreChecked = [
+	Holds<
+		Defines<{
+			prefabs: { A: { state: { x: typeof schema.u8 }; ownerWrites: ["x", "pose"] } };
+			rpcs: { R: { on: "A" } };
+		}>
+	>,
+	Fails<Defines<{ prefabs: { A: { state: { x: typeof schema.u8 }; ownerWrites: ["y"] } } }>>,
+	Fails<Defines<{ prefabs: { A: { pose: "yaw" } }; rpcs: { R: { on: "B" } } }>>,
+	Holds<Same<Value<ReturnType<typeof schema.struct<Fields>>>, { readonly kind: "a" | 2; readonly who?: Player }>>,
+];
