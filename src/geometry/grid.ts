@@ -7,6 +7,9 @@ export const PADDING = 8;
 const FINEST_CELL = 64;
 const LEVEL_RATIO = 4;
 const MOST_CELLS = 36;
+/** A cell with more slots than this is searched through its corners, of which it has this many along each side. */
+const CROWDED = 3 * 24;
+const CORNERS = 8;
 /** Cell numbers are kept in float32 vectors, which count exactly only so far. */
 const LAST_CELL = 2 ** 22;
 /** Puts the ground of most maps, y = 0, in the middle of a cell. */
@@ -27,6 +30,8 @@ type Cell<T> = (Vector3 | T)[];
 export interface Level<T> {
 	readonly scale: number;
 	readonly cells: Map<Vector3, Cell<T>>;
+	/** For crowded cells, the shorter lists of the corners that have been searched. Dropped when the cell changes. */
+	readonly corners: Map<Cell<T>, Map<Vector3, Cell<T>>>;
 	readonly disturbed: Set<Vector3>;
 	cellCount: number;
 }
@@ -81,6 +86,7 @@ function eachCellOf<T extends Boxed>(entry: T, visit: (level: Level<T>, key: Vec
 function addToCell<T extends Boxed>(level: Level<T>, key: Vector3, entry: T): void {
 	const cell = level.cells.get(key);
 	if (cell !== undefined) {
+		if (cell.size() > CROWDED) level.corners.delete(cell);
 		cell.push(entry.boxCentre, entry.boxExtent, entry);
 	} else {
 		level.cells.set(key, [entry.boxCentre, entry.boxExtent, entry]);
@@ -90,6 +96,7 @@ function addToCell<T extends Boxed>(level: Level<T>, key: Vector3, entry: T): vo
 
 function removeFromCell<T extends Boxed>(level: Level<T>, key: Vector3, entry: T): void {
 	const cell = level.cells.get(key)!;
+	if (cell.size() > CROWDED) level.corners.delete(cell);
 	const index = cell.indexOf(entry);
 	for (const slot of $range(index, index - 2, -1)) cell.unorderedRemove(slot);
 	if (cell.size() > 0) return;
@@ -135,7 +142,13 @@ export function insert<T extends Boxed>(grid: Grid<T>, entry: T): void {
 	if (!(span.X + span.Y + span.Z < math.huge)) return;
 	for (const depth of $range(0, math.huge)) {
 		const scale = 1 / (FINEST_CELL * LEVEL_RATIO ** depth);
-		const level = (grid.levels[depth] ??= { scale, cells: new Map(), disturbed: new Set(), cellCount: 0 });
+		const level = (grid.levels[depth] ??= {
+			scale,
+			cells: new Map(),
+			corners: new Map(),
+			disturbed: new Set(),
+			cellCount: 0,
+		});
 		if (!isCountable(cellOf(low, scale), cellOf(high, scale), MOST_CELLS)) continue;
 		const wasEmpty = level.cellCount === 0;
 		entry.level = level as Level<never>;
@@ -154,6 +167,26 @@ export function remove<T extends Boxed>(grid: Grid<T>, entry: T): void {
 	if (level.cellCount === 0) listUsed(grid);
 }
 
+/** Those of a crowded cell's entries that come within `PADDING` of the point's corner of it. */
+function cornerOf<T extends Boxed>(level: Level<T>, cell: Cell<T>, shifted: Vector3): Cell<T> {
+	const size = 1 / (level.scale * CORNERS);
+	const key = vector.floor(shifted.div(size));
+	const corners = level.corners.get(cell) ?? new Map<Vector3, Cell<T>>();
+	let corner = corners.get(key);
+	if (corner !== undefined) return corner;
+	corner = [];
+	const centre = key.add(Vector3.one.div(2)).mul(size).sub(SHIFT);
+	for (const slot of $range(1, cell.size(), 3)) {
+		const apart = vector.abs(centre.sub(cell[slot - 1] as Vector3)).sub(cell[slot] as Vector3);
+		if (math.max(apart.X, apart.Y, apart.Z) <= size / 2 + PADDING)
+			cell.move(slot - 1, slot + 1, corner.size(), corner);
+	}
+	// Where entries are piled up, a copy would save nothing.
+	if (corner.size() * 2 > cell.size()) corner = cell;
+	level.corners.set(cell, corners.set(key, corner));
+	return corner;
+}
+
 /**
  * Puts in `hits` the entries whose box is within `radius` of the point on each axis. `PADDING` is the most.
  * Returns how many there are, and a distance that every other entry's box is beyond.
@@ -165,8 +198,12 @@ export function scan<T extends Boxed>(grid: Grid<T>, point: Vector3, radius: num
 	let beyond = PADDING + FINEST_CELL / 2 - math.max(offCentre.X, offCentre.Y, offCentre.Z);
 	let count = 0;
 	for (const level of grid.used) {
-		const cell = level.cells.get(vector.floor(shifted.mul(level.scale))) as Vector3[] | undefined;
+		let cell = level.cells.get(vector.floor(shifted.mul(level.scale))) as Vector3[] | undefined;
 		if (cell === undefined) continue;
+		if (cell.size() > CROWDED) {
+			cell = cornerOf(level, cell, shifted) as Vector3[];
+			beyond = math.min(beyond, PADDING);
+		}
 		for (const slot of $range(1, cell.size(), 3)) {
 			// The gap along one axis is never more than the distance, and is quicker to find.
 			const apart = vector.abs(point.sub(cell[slot - 1])).sub(cell[slot]);

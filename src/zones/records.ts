@@ -212,6 +212,8 @@ export interface Link {
 	stopped: boolean;
 }
 
+export type StayEmitter = Emitter<[subject: Occupant, reason?: ExitReason]>;
+
 /** The listeners of one zone for one kind of occupant. */
 export interface Channel {
 	readonly zone: Core;
@@ -221,8 +223,8 @@ export interface Channel {
 	readonly inside: Set<Mover>;
 	/** Replaced, never changed, so that a delivery can walk it while listeners come and go. */
 	links: readonly Link[];
-	entered: Emitter<[unknown?, unknown?]> | undefined;
-	exited: Emitter<[unknown?, unknown?]> | undefined;
+	entered: StayEmitter | undefined;
+	exited: StayEmitter | undefined;
 }
 
 export interface Group {

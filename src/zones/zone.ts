@@ -149,9 +149,9 @@ export class Zone<Metadata = undefined, Accepted extends Occupant = Occupant> {
 	/** Fires once for each enter, however the stay ends. */
 	declare public readonly playerExited: ReadonlySignal<[player: Player, reason: ExitReason]>;
 	/** Fires when the local player enters. Client only. */
-	declare public readonly localPlayerEntered: ReadonlySignal;
+	declare public readonly localPlayerEntered: ReadonlySignal<[player: Player]>;
 	/** Fires when the local player's stay ends. Client only. */
-	declare public readonly localPlayerExited: ReadonlySignal<[reason: ExitReason]>;
+	declare public readonly localPlayerExited: ReadonlySignal<[player: Player, reason: ExitReason]>;
 	/** Fires when an unanchored part enters. A part that gives no touch needs `trackItem`. */
 	declare public readonly partEntered: ReadonlySignal<[part: BasePart]>;
 	/** Fires when a part's stay ends. */

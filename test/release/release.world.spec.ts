@@ -22,6 +22,38 @@ const PLAIN_CLIENT = `${PLAIN_SHARED}
 	client:observeObjects("Monster", function(monster) print("monster with " .. monster.state.health .. " health") end)
 	client:onRpc("Roar", function(_, sound) print(sound) end)`;
 
+/** What `zoneplus-api.luau` prints. Where ZonePlus prints otherwise, docs/migrating.md says why. */
+const zonePlusOutput = (onClient: boolean) => [
+	"defaults 3 2 2 true true",
+	"read-only [Wall] 16, 16, 16 4096 true",
+	"set true 1 1",
+	"entered P",
+	`findPlayer true ${onClient}`,
+	"getPlayers [P]",
+	"getTouchingZones 1 true",
+	"getTouchingZones of a player 1",
+	"exited P moved",
+	"findPoint true [Wall] false",
+	"getRandomPoint true [Wall]",
+	"itemEntered Crate",
+	"findItem true [Wall] [Crate]",
+	"itemExited Crate",
+	"itemEntered Crate",
+	"itemExited Crate",
+	"onItem enter exit",
+	"findPart true [Wall] [Ball]",
+	"partEntered Ball",
+	"partExited Ball",
+	"updated 6144",
+	"getZones 1",
+	"group true true",
+	"in a group 1",
+	"out of it 2",
+	"relocate WorldModel true true",
+	"fromRegion true true 0",
+	"destroyed nil 0",
+];
+
 function open(place: Blueprint[]) {
 	const lines: string[] = [];
 	const world = createWorld({ place, onLog: ({ peer, message }) => lines.push(`${peer}: ${message}`) });
@@ -53,6 +85,26 @@ export = () => {
 			holder("StarterPlayer", [holder("StarterPlayerScripts", [code("LocalScript", PLAIN_CLIENT)])]),
 		]);
 	});
+
+	for (const onClient of [false, true]) {
+		it(`runs a ZonePlus script on the ${onClient ? "client" : "server"}, with only its require line changed`, () => {
+			const requireLine =
+				"local Zonecast = require(game.ReplicatedStorage.Zonecast) local Zone, ZoneController = Zonecast.Zone, Zonecast.ZoneController";
+			const [source] = engine.readFile("test/release/zoneplus-api.luau").gsub("^[^\n]*", requireLine);
+			const { world, lines } = open([
+				holder("ReplicatedStorage", engine.readBlueprints("build/Zonecast.rbxm")),
+				onClient
+					? holder("StarterPlayer", [holder("StarterPlayerScripts", [code("LocalScript", source)])])
+					: holder("ServerScriptService", [code("Script", source)]),
+			]);
+			world.join("P");
+			world.run(10);
+			expectEqual(
+				lines,
+				zonePlusOutput(onClient).map((line) => `${onClient ? "P" : "Server"}: ${line}`),
+			);
+		});
+	}
 
 	it("plays the test place, whose specs pass and whose probes find the engine's switches", () => {
 		const { world, lines } = open(engine.readBlueprints("build/ZonecastTests.rbxl"));

@@ -107,11 +107,12 @@ class History {
 		model.stops = [() => connections.forEach((connection) => connection.Disconnect()), () => model.inside.clear()];
 	}
 
-	public addZone(): void {
+	public addZone(crumbs = 0): void {
 		const { server } = this.world;
 		const folder = server.create("Folder", { Parent: server.workspace });
 		for (const _ of $range(1, pickFrom(this.random, [1, 1, 2, 6])))
 			this.createPart(folder, 2, this.chance(0.05) ? 150 : 30);
+		for (const _ of $range(1, crumbs)) this.createPart(folder, 1, 4);
 		this.world.step();
 		const priority = this.random.NextInteger(0, 2);
 		const detection = pickFrom(this.random, DETECTIONS);
@@ -260,13 +261,14 @@ class History {
 	}
 }
 
-function run(seed: number, onClient: boolean, steps: number, acting: boolean): void {
+function run(seed: number, onClient: boolean, steps: number, acting: boolean, crumbs = 0): void {
 	const world = createWorld({ seed });
 	const viewer = onClient ? world.join("Viewer", { character: false }) : undefined;
 	const peer = viewer?.client ?? world.server;
 	const history = new History(world, new Random(seed), viewer);
 	const { connections } = peer.counters;
 	for (const _ of $range(1, 8)) history.addZone();
+	if (crumbs > 0) history.addZone(crumbs);
 	for (const _ of $range(1, 5)) history.addPerson();
 	for (const _ of $range(1, 4)) history.addItem();
 	for (const step of $range(1, steps)) {
@@ -284,6 +286,10 @@ function run(seed: number, onClient: boolean, steps: number, acting: boolean): v
 export = () => {
 	it("agrees with brute force as characters and items move among turned shapes", () => {
 		run(profile + 1, false, 100, false);
+	});
+
+	it("agrees with brute force among hundreds of small parts", () => {
+		run(profile + 50, false, 40, true, 300);
 	});
 
 	it("agrees with brute force through a random history on the server", () => {

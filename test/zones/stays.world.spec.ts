@@ -291,7 +291,7 @@ export = () => {
 			join(IN, {}, "Q");
 			const zone = new (zonecastOf(p.client).Zone)(p.copyOf(part));
 			zone.localPlayerEntered.Connect(() => log.push("in"));
-			zone.localPlayerExited.Connect((reason) => log.push(reason));
+			zone.localPlayerExited.Connect((_, reason) => log.push(reason));
 			expectLog("in");
 			expect(zone.findLocalPlayer()).to.equal(true);
 			p.streamOut(p.root);

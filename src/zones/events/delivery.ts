@@ -63,8 +63,7 @@ function deliverEnter(channel: Channel, mover: Mover): void {
 	counters.enters += 1;
 	const first = isCounted(channel) && ++zone.headcount === 1;
 	if (channel.links.size() > 0) tellEnter(channel, mover);
-	if (channel.kind === Kind.LocalPlayer) fire(channel.entered);
-	else fire(channel.entered, mover.subject);
+	fire(channel.entered, mover.subject);
 	if (first) fire(zone.occupied);
 }
 
@@ -73,8 +72,7 @@ function deliverExit(channel: Channel, mover: Mover, reason: ExitReason): void {
 	counters.exits += 1;
 	const last = isCounted(channel) && --channel.zone.headcount === 0;
 	for (const link of channel.links) tellExit(link, mover);
-	if (channel.kind === Kind.LocalPlayer) fire(channel.exited, reason);
-	else fire(channel.exited, mover.subject, reason);
+	fire(channel.exited, mover.subject, reason);
 	if (last) fire(channel.zone.emptied);
 }
 

@@ -5,7 +5,7 @@ import { beginObservation, endObservation, Observation, Observer } from "../../s
 import { close, Demand, Emitter } from "../../support/signal";
 import { addDemand, channelOf } from "../activity";
 import { wake } from "../lanes";
-import { Core, Kind, Link, Listener } from "../records";
+import { Core, Kind, Link, Listener, StayEmitter } from "../records";
 import { countUpdateListeners } from "../stepper";
 import { Occupant } from "../types";
 import { deliver, Notice, post, tellExit } from "./delivery";
@@ -21,12 +21,7 @@ function newEmitter<Args extends unknown[]>(zone: Core, name: string, demand: De
 	return emitter;
 }
 
-export function stayEvent(
-	zone: Core,
-	kind: Kind,
-	side: "entered" | "exited",
-	name: string,
-): Emitter<[unknown?, unknown?]> {
+export function stayEvent(zone: Core, kind: Kind, side: "entered" | "exited", name: string): StayEmitter {
 	const channel = channelOf(zone, kind);
 	const onServer = kind === Kind.LocalPlayer && !RunService.IsClient();
 	const refusal = onServer ? "there is no local player on the server; use playerEntered or playerExited" : undefined;

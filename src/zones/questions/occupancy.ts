@@ -19,7 +19,6 @@ const EVERY_ZONE: Scope = { includes: (zone) => zone.settings.enabled, wholeBody
 
 /** The zone, and those that could take an occupant from it. */
 function scopeOf(zone: Core): Scope {
-	refresh(zone);
 	const group = zone.group;
 	if (group === undefined || !group.settings.onlyEnterOnceExitedAll) {
 		const pieces = zone.pieces.size() <= FEW_PIECES ? zone.pieces : undefined;
@@ -36,6 +35,27 @@ function scopeOf(zone: Core): Scope {
 function trackedAs(subject: Occupant, lane: Lane): Mover | undefined {
 	if (lane === playerLane) return trackedPlayer(subject as Player);
 	return (lane === itemLane ? trackedItems.get(subject as Item) : visitors.get(subject as BasePart))?.mover;
+}
+
+/** Most occupants are far from a zone, and a read or two says so. The zone must have been refreshed. */
+function isFar(zone: Core, subject: Occupant, lane: Lane): boolean {
+	const outline = outlineOf(zone);
+	if (outline === undefined) return true;
+	// A respawn may not have been signalled yet, so a player is always looked up afresh.
+	const tracked = lane === playerLane ? undefined : trackedAs(subject, lane);
+	let position: Vector3;
+	let reach: number;
+	if (tracked !== undefined && tracked.body !== false && !tracked.stale) {
+		if (tracked.model !== false && usesWholeBody(zone)) return false;
+		[position, reach] = [locate(tracked), tracked.outer];
+	} else {
+		const root = lane === playerLane ? (subject as Player).Character?.FindFirstChild("HumanoidRootPart") : subject;
+		if (!typeIs(root, "Instance") || !root.IsA("BasePart") || (root !== subject && usesWholeBody(zone)))
+			return false;
+		[position, reach] = [root.Position, vector.magnitude(root.Size) / 2];
+	}
+	const nearest = vector.min(vector.max(position, outline.low), outline.high);
+	return vector.magnitude(position.sub(nearest)) > reach + zone.settings.exitMargin;
 }
 
 /** Starts a check, which `resolvePairs` and `admit` finish. Stays count, for they decide margins and groups. */
@@ -61,11 +81,14 @@ function zonesOf(subject: Occupant, lane: Lane, scope: Scope, touching?: Piece[]
 }
 
 export function hasPlayer(zone: Core, player: Player): boolean {
-	return zonesOf(player, playerLane, scopeOf(zone)).includes(zone);
+	refresh(zone);
+	return !isFar(zone, player, playerLane) && zonesOf(player, playerLane, scopeOf(zone)).includes(zone);
 }
 
 /** The zone's parts that the item or part touches, or undefined if it is not in the zone. */
 export function touchedParts(zone: Core, subject: Item, lane: Lane): BasePart[] | undefined {
+	refresh(zone);
+	if (isFar(zone, subject, lane)) return undefined;
 	const touching = new Array<Piece>();
 	if (!zonesOf(subject, lane, scopeOf(zone), touching).includes(zone)) return undefined;
 	const parts = new Set<BasePart>();
@@ -90,22 +113,11 @@ export function touchingZones(subject: Occupant, lane: Lane): LuaTuple<[Core[], 
 
 /** Those of the subjects that are in the zone. The engine decides about them all together. */
 function among<T extends Occupant>(zone: Core, lane: Lane, subjects: readonly T[]): T[] {
+	refresh(zone);
 	const scope = scopeOf(zone);
-	const outline = outlineOf(zone);
-	if (outline === undefined) return [];
-	const { low, high } = outline;
-	const margin = zone.settings.exitMargin;
-	const wholeBody = usesWholeBody(zone);
 	const movers = new Array<Mover>();
 	for (const subject of subjects) {
-		const tracked = trackedAs(subject, lane);
-		// Most are far away, and a body that is already known says so with one read.
-		if (tracked !== undefined && tracked.body !== false && !tracked.stale) {
-			const position = locate(tracked);
-			const gap = vector.magnitude(position.sub(vector.min(vector.max(position, low), high)));
-			if (gap > tracked.outer + margin && !(wholeBody && tracked.model !== false)) continue;
-		}
-		movers.push(inquire(subject, lane, scope));
+		if (!isFar(zone, subject, lane)) movers.push(inquire(subject, lane, scope));
 	}
 	resolvePairs();
 	const inside = new Array<T>();
