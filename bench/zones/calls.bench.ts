@@ -76,7 +76,7 @@ function onTiles(id: string, growth: "constant" | "linear", call: (zone: AnyZone
 		const { Zone, folder, tiled, server } = createTiles(context, size);
 		const zone = new Zone(folder);
 		const spots = table.create(64, 0).map(() => tiled.spot());
-		return perCall(64, (index) => call(zone, spots[index % 64]), server);
+		return perCall(1000, (index) => call(zone, spots[index % 64]), server);
 	});
 }
 
