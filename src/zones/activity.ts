@@ -4,7 +4,7 @@ import { endStay, endStays } from "./checks/stays";
 import { deliver, isCounted } from "./events/delivery";
 import { activeLanes, hurry, lanes, retime, tally } from "./lanes";
 import { NOWHERE } from "./occupants/bodies";
-import { markStale } from "./occupants/movers";
+import { markStale, refreshStale } from "./occupants/movers";
 import { followPlayers } from "./occupants/players";
 import { followVisitors, startScouting, stopScouting } from "./occupants/visitors";
 import { Channel, Core, Group, Kind, Lane, Link, Settings } from "./records";
@@ -54,6 +54,7 @@ function syncLane(lane: Lane): void {
 		activeLanes.remove(activeLanes.indexOf(lane));
 		running.delete(lane);
 		stop();
+		refreshStale(lane);
 	}
 	grid.watched = activeLanes.size() > 0;
 	if (!grid.watched) calm(grid);

@@ -24,7 +24,7 @@ import { installProperties } from "./properties";
 import { hasPlayer, itemsIn, partsIn, playersIn, touchedParts } from "./questions/occupancy";
 import { distanceTo, partsOf, piecesAt, randomPoint } from "./questions/points";
 import { Core, Kind, Piece } from "./records";
-import { addRoot, removeRoot } from "./space/containers";
+import { addRoot, removeRoot, syncParts } from "./space/containers";
 import { refresh, reshape } from "./space/motion";
 import { newPiece, placePiece } from "./space/pieces";
 import { flush } from "./stepper";
@@ -113,6 +113,7 @@ export class Zone<Metadata = undefined, Accepted extends Occupant = Occupant> {
 			if (!zone.destroyed) addRoot(zone.core, instance);
 			return () => removeRoot(zone.core, instance);
 		});
+		syncParts(zone.core);
 		addFinalizer(zone.core, stop);
 		return zone;
 	};
@@ -211,6 +212,7 @@ export class Zone<Metadata = undefined, Accepted extends Occupant = Occupant> {
 		this.metadata = options?.metadata as Metadata;
 		installProperties(getmetatable(this) as Map<unknown, unknown>);
 		for (const root of roots) addRoot(this.core, root);
+		if (!settings.autoUpdate) syncParts(this.core);
 	}
 
 	/** Runs for each player's stay, those already inside included. Returns the way to stop, which ends each run. */

@@ -182,6 +182,18 @@ export = () => {
 		});
 	});
 
+	describe("a zone made with autoUpdate off", () => {
+		it("has the parts that were there, where they were", () => {
+			const { world, Zone, cube } = createScene();
+			const part = cube();
+			part.AddTag("Z");
+			const zones = [new Zone(part, { autoUpdate: false }), Zone.fromTag("Z", { autoUpdate: false })];
+			part.Position = OUT;
+			world.step();
+			for (const zone of zones) expect(zone.findPoint(IN) && !zone.findPoint(OUT)).to.equal(true);
+		});
+	});
+
 	describe("a zone without parts", () => {
 		it("moves and resizes", () => {
 			const { Zone, watch, join, expectLog } = createScene();

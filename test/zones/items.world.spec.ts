@@ -14,9 +14,8 @@ export = () => {
 			zone.trackItem(item);
 			expectLog("Z +I");
 			item.Destroy();
-			expectLog("Z -I despawned");
 			zone.untrackItem(item);
-			expectLog();
+			expectLog("Z -I despawned");
 		});
 
 		it("exits while it is in ServerStorage, and is forgotten once it leaves the DataModel", () => {
@@ -134,6 +133,11 @@ export = () => {
 			expectLog("Z -I untracked");
 			item.AddTag("Npc");
 			expectLog("Z +I");
+			const clone = item.Clone();
+			clone.Parent = server.workspace;
+			expectLog("Z +I");
+			clone.Destroy();
+			expectLog("Z -I despawned");
 			stop();
 			expectLog("Z -I untracked");
 		});

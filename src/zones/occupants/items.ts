@@ -96,5 +96,7 @@ export function releaseItem(holder: Holder, item: Item): void {
 	if (!holder.items.delete(item)) return;
 	const holders = trackedItems.get(item)!.holders;
 	holders.delete(holder);
-	if (holders.isEmpty()) forget(item, "untracked");
+	// The signal that it has gone may still be on its way.
+	if (holders.isEmpty())
+		forget(item, typeIs(item, "Instance") && !item.IsDescendantOf(game) ? "despawned" : "untracked");
 }
