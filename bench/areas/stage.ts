@@ -94,15 +94,13 @@ export class Stage extends TimedWorld {
 	/** Makes monsters, each in the area that `areaOf` picks. */
 	public spawn(count: number, areaOf: (index: number) => AreaId = () => 0): Monster[] {
 		const state = { health: 100 };
-		return table
-			.create(count, 0)
-			.map((_, index) =>
-				this.server.instantiate("Monster", {
-					cframe: randomPose(this.context.random),
-					state,
-					areas: [areaOf(index)],
-				}),
-			);
+		return table.create(count, 0).map((_, index) =>
+			this.server.instantiate("Monster", {
+				cframe: randomPose(this.context.random),
+				state,
+				areas: [areaOf(index)],
+			}),
+		);
 	}
 
 	/** Returns a function that moves each of the monsters. */

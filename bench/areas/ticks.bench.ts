@@ -1,11 +1,13 @@
 //!optimize 2
 // The server's tick with 100 players, 10 areas and 2,000 moving objects, and what joining an area costs.
 import type * as Remo from "@rbxts/remo";
+import type { Packet } from "../../build/headless";
 import { Context, Figures, median, sampled, Workload } from "../harness";
 import { alternatingPoses, Stage, sum, TimedWorld } from "./stage";
 
 const [PLAYERS, AREAS, OBJECTS] = [100, 10, 2000];
 const TIME = "µs a tick";
+const WHOLE_TIME = "µs with the stand-in's sending";
 const BYTES = "bytes an update";
 // Packets are sent and counted, but not delivered: a hundred clients' decoding is not the server's time.
 const LOSS = 1;
@@ -17,11 +19,38 @@ function dealAreas({ random }: Context): number[] {
 	return areas;
 }
 
+/** Seconds that the stand-in itself takes for a frame in which these packets are fired. */
+function engineShare(stage: TimedWorld, packets: readonly (readonly Packet[])[]): number {
+	const fireAgain = () => {
+		stage.participants.forEach(({ player }, index) => {
+			for (const { remote, args } of packets[index]) (remote as RemoteEvent).FireClient(player, args[0]);
+		});
+	};
+	return stage.frame(fireAgain, 0)[0];
+}
+
 function measure(stage: TimedWorld, work: () => void): Figures {
-	const seconds = sampled(() => stage.frame(work)[0], 61);
+	let recording = true;
+	const packets = stage.participants.map((participant) => {
+		const sent = new Array<Packet>();
+		participant.tap((packet) => recording && sent.push(packet));
+		return sent;
+	});
 	const before = stage.bytesSent();
 	stage.frame(work);
-	return { [TIME]: seconds * 1e6, [BYTES]: (stage.bytesSent() - before) / ((PLAYERS * OBJECTS) / AREAS) };
+	recording = false;
+	const bytes = stage.bytesSent() - before;
+	const shares = new Array<number>();
+	const whole = sampled(() => {
+		shares.push(engineShare(stage, packets));
+		return stage.frame(work)[0];
+	}, 61);
+	return {
+		[TIME]: (whole - median(shares)) * 1e6,
+		[WHOLE_TIME]: whole * 1e6,
+		[BYTES]: bytes / ((PLAYERS * OBJECTS) / AREAS),
+		"fires a tick": sum(packets.map((sent) => sent.size())),
+	};
 }
 
 function zonecast(extra?: (stage: Stage) => void) {
@@ -140,6 +169,7 @@ export = identity<Workload[]>([
 		],
 		targets: [
 			{ figure: TIME, of: "plain loop", over: "Zonecast", atLeast: 3 },
+			{ figure: WHOLE_TIME, of: "plain loop", over: "Zonecast" },
 			{ figure: BYTES, of: "remo", over: "Zonecast", atLeast: 4 },
 		],
 	},

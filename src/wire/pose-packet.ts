@@ -1,20 +1,21 @@
 //!native
 //!optimize 2
 import { PoseKind } from "./pose";
-import { ROTATION_BITS, unpackRotation, unpackYaw, YAW_BITS } from "./rotation";
+import { packRotation, packYaw, ROTATION_BITS, unpackRotation, unpackYaw, YAW_BITS } from "./rotation";
 import { STAMP_RANGE } from "./stamp";
 
 // A packet stands alone. It holds, bit by bit:
 //   stamp 24, count 8, kind 2, grid 2, three axis widths of 5, id shift 5     7 bytes
 //   the corner of the bounds, as three int16 (near), three float32 (far) or not at all (raw)
 //   the first id, behind its width in 5 bits
-//   for each object: the gap from the id before as a Rice code, x, y, z, rotation
+//   for each object: the gap from the id before as a Rice code, rotation, y, x, z
 
-/** A moving object, with its rotation already packed. */
+/** A moving object. Reading a CFrame's members is slow, so the two that are needed are kept beside it. */
 export interface Mover {
 	readonly id: number;
 	readonly position: Vector3;
-	readonly rotation: number;
+	readonly look: Vector3;
+	readonly cframe: CFrame;
 }
 
 /** The engine drops an unreliable payload of about 1,000 bytes (R4). */
@@ -124,30 +125,49 @@ function writePackets(layout: Layout, movers: readonly Mover[], first: number, l
 		return writePackets(layout, movers, middle + 1, last, packets);
 	}
 
-	const { widthX, widthY, widthZ, corner } = layout;
+	const { kind, widthX, widthY, widthZ, corner } = layout;
 	const raw = layout.grid === Grid.Raw;
 	const steps = STEPS[layout.grid];
 	const [cornerX, cornerY, cornerZ] = [corner.X, corner.Y, corner.Z];
-	const rotationWidth = ROTATION_WIDTHS[layout.kind];
-	const divisor = 2 ** shift;
+	const [gapWidth, rotationWidth] = [shift + 1, ROTATION_WIDTHS[kind]];
+	const [headWidth, tailWidth] = [gapWidth + rotationWidth + widthY, widthX + widthZ];
+	const [divisor, rotationScale, yScale, zScale] = [
+		2 ** shift,
+		2 ** gapWidth,
+		2 ** (gapWidth + rotationWidth),
+		2 ** widthX,
+	];
 	const writeBits = buffer.writebits;
 	let previous = movers[first - 1].id - 1;
 	let at = writeHeader(layout, count, shift, previous + 1);
 	for (const index of $range(first, last)) {
-		const { id, position, rotation } = movers[index - 1];
+		const mover = movers[index - 1];
+		const { id, position } = mover;
 		const gap = id - previous - 1;
 		previous = id;
 		at += gap.idiv(divisor);
-		writeBits(scratch, at, shift + 1, (gap % divisor) * 2 + 1);
-		at += shift + 1;
-		writeBits(scratch, at, widthX, raw ? floatBits(position.X) : math.round((position.X - cornerX) * steps));
-		at += widthX;
-		writeBits(scratch, at, widthY, raw ? floatBits(position.Y) : math.round((position.Y - cornerY) * steps));
-		at += widthY;
-		writeBits(scratch, at, widthZ, raw ? floatBits(position.Z) : math.round((position.Z - cornerZ) * steps));
-		at += widthZ;
-		writeBits(scratch, at, rotationWidth, rotation);
-		at += rotationWidth;
+		const gapCode = (gap % divisor) * 2 + 1;
+		const rotation =
+			kind === PoseKind.Yaw ? packYaw(mover.look) : kind === PoseKind.Full ? packRotation(mover.cframe) : 0;
+		const x = raw ? floatBits(position.X) : math.round((position.X - cornerX) * steps);
+		const y = raw ? floatBits(position.Y) : math.round((position.Y - cornerY) * steps);
+		const z = raw ? floatBits(position.Z) : math.round((position.Z - cornerZ) * steps);
+		// A write costs the same for 1 bit as for 32, so values that fit in one go together.
+		if (headWidth <= 32) {
+			writeBits(scratch, at, headWidth, gapCode + rotation * rotationScale + y * yScale);
+		} else {
+			writeBits(scratch, at, gapWidth, gapCode);
+			writeBits(scratch, at + gapWidth, rotationWidth, rotation);
+			writeBits(scratch, at + gapWidth + rotationWidth, widthY, y);
+		}
+		at += headWidth;
+		if (tailWidth <= 32) {
+			writeBits(scratch, at, tailWidth, x + z * zScale);
+		} else {
+			writeBits(scratch, at, widthX, x);
+			writeBits(scratch, at + widthX, widthZ, z);
+		}
+		at += tailWidth;
 	}
 	const packet = buffer.create(math.ceil(at / 8));
 	buffer.copy(packet, 0, scratch, 0, buffer.len(packet));
@@ -199,14 +219,14 @@ export function unpackPoses(packet: buffer, visit: (id: number, cframe: CFrame) 
 		}
 		id += readBits(packet, at + 1, shift) + 1;
 		at += shift + 1;
-		let x = readBits(packet, at, widthX);
-		let y = readBits(packet, at + widthX, widthY);
-		let z = readBits(packet, at + widthX + widthY, widthZ);
+		const rotation = readBits(packet, at, rotationWidth);
+		at += rotationWidth;
+		let y = readBits(packet, at, widthY);
+		let x = readBits(packet, at + widthY, widthX);
+		let z = readBits(packet, at + widthY + widthX, widthZ);
 		at += widthX + widthY + widthZ;
 		if (raw) [x, y, z] = [bitsFloat(x), bitsFloat(y), bitsFloat(z)];
 		else [x, y, z] = [cornerX + x / steps, cornerY + y / steps, cornerZ + z / steps];
-		const rotation = readBits(packet, at, rotationWidth);
-		at += rotationWidth;
 		if (kind === PoseKind.Yaw) visit(id, unpackYaw(x, y, z, rotation));
 		else visit(id, kind === PoseKind.Full ? unpackRotation(x, y, z, rotation) : new CFrame(x, y, z));
 	}

@@ -28,7 +28,7 @@ export const enum ToClient {
 	Update,
 	/** An epoch and a change, for the owner, whose writes from earlier epochs are void. */
 	Correction,
-	/** An object's id. */
+	/** A count, then the ids of that many objects, each as the step from the one before. */
 	Remove,
 	/** Ends a batch of the six above, and runs its callbacks. */
 	Settled,

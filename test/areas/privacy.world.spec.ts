@@ -38,8 +38,10 @@ function transcribe(scene: Scene, packets: readonly Packet[]): string[] {
 			const kind: ToClient = readByte(reader);
 			words.push(kind);
 			if (kind === ToClient.Clock) readVarint(reader);
-			else if (kind === ToClient.Remove) words.push(aliasOf(readVarint(reader)).alias);
-			else if (kind === ToClient.Entered || kind === ToClient.Exited) words.push(readAreaId(reader));
+			else if (kind === ToClient.Remove) {
+				let id = 0;
+				for (const _ of $range(1, readVarint(reader))) words.push(aliasOf((id += readVarint(reader))).alias);
+			} else if (kind === ToClient.Entered || kind === ToClient.Exited) words.push(readAreaId(reader));
 			else if (kind === ToClient.Call) {
 				const rpc = catalog.rpcs[readVarint(reader)];
 				words.push(rpc.name, readVarint(reader), rpc.on === undefined ? "" : aliasOf(readVarint(reader)).alias);

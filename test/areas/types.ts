@@ -18,12 +18,12 @@ type Takes<F, Args> = F extends (...args: infer Given) => unknown ? (Args extend
 type Names<F extends Callback> = Parameters<F>[0];
 type HandlerOf<F extends Callback> = Parameters<F>[1];
 
-declare const server: Server;
-declare const client: Client;
-declare const monster: Monster;
-declare const copy: ClientObject<Definition, "Monster">;
-declare const define: typeof defineNetwork;
-declare const schema: typeof Schema;
+export declare const server: Server;
+export declare const client: Client;
+export declare const monster: Monster;
+export declare const copy: ClientObject<Definition, "Monster">;
+export declare const define: typeof defineNetwork;
+export declare const schema: typeof Schema;
 type KartCopy = ClientObject<Definition, "Kart">;
 type All = MessageReceiver.AllClients;
 type Prefabs = "Monster" | "Lever" | "Door" | "Rock" | "Kart" | "Pet";

@@ -1,7 +1,6 @@
 import { closeWriter, openReader, openWriter } from "@rbxts/zonecast/out/wire/bytes";
 import { PoseKind, readPose, writePose } from "@rbxts/zonecast/out/wire/pose";
 import { packPoses, stampOfPoses, unpackPoses } from "@rbxts/zonecast/out/wire/pose-packet";
-import { packRotation, packYaw } from "@rbxts/zonecast/out/wire/rotation";
 import { STAMP_RANGE, unwrapStamp } from "@rbxts/zonecast/out/wire/stamp";
 import { expectEqual } from "../support/expect";
 import { randomVector } from "../zones/random";
@@ -27,7 +26,8 @@ function carry(kind: PoseKind, poses: CFrame[], nextGap: () => number): buffer[]
 	const movers = poses.map((pose) => ({
 		id: (id += nextGap()),
 		position: pose.Position,
-		rotation: kind === PoseKind.Yaw ? packYaw(pose.LookVector) : kind === PoseKind.Full ? packRotation(pose) : 0,
+		look: pose.LookVector,
+		cframe: pose,
 	}));
 	const packets = packPoses(kind, STAMP_RANGE + 77, movers);
 	let index = 0;

@@ -69,6 +69,14 @@ function readReplica(view: View, reader: Reader): Replica {
 	return view.objects.get(id) ?? view.batch.spawnedById.get(id)!;
 }
 
+function readRemoval(view: View, reader: Reader): void {
+	let id = 0;
+	for (const _ of $range(1, readVarint(reader))) {
+		id += readVarint(reader);
+		view.batch.removed.push(view.objects.get(id)!);
+	}
+}
+
 function isHandled(view: View, rpc: Rpc): boolean {
 	return view.handlers.get(rpc)?.list.isEmpty() === false;
 }
@@ -142,7 +150,7 @@ function readMessage(view: View, reader: Reader): void {
 		const replica = readReplica(view, reader);
 		replica.epoch = epoch;
 		readChange(view, reader, replica, kind);
-	} else if (kind === ToClient.Remove) batch.removed.push(readReplica(view, reader));
+	} else if (kind === ToClient.Remove) readRemoval(view, reader);
 	else if (kind === ToClient.Call) readCall(view, reader);
 	else if (kind === ToClient.Settled) commit(view, reader.resolver);
 	else if (kind === ToClient.Clock) view.time = readClock(view, readVarint(reader));

@@ -5,7 +5,7 @@ import type { Field } from "../catalog";
 import { AreaId, AreaKey, isPlayer } from "../names";
 import type { Values } from "../values";
 import { correct, markChanged, markChangedFor, recheck } from "./marks";
-import { createPlace, Entity, Place, seenThrough, Viewer, viewerOf, World } from "./world";
+import { createPlace, Entity, Place, seenThrough, UNSENT, Viewer, viewerOf, World } from "./world";
 
 /** The area of a key, made on first use. A player who has left has none. */
 export function placeOf(world: World, key: AreaKey): Place | undefined {
@@ -44,6 +44,7 @@ export function relink(entity: Entity): void {
 			for (const area of zoneAreasOf(entity.keeper)) add(area);
 	}
 	entity.places = places;
+	entity.motion.shortcut = false;
 
 	let lost = false;
 	for (const place of before) {
@@ -73,8 +74,9 @@ export function removeFromPlace(entity: Entity, key: AreaKey): void {
 }
 
 export function hide(entity: Entity, hidden: boolean): void {
-	if (hidden === (entity.hidden === true)) return;
+	if (hidden === entity.hidden) return;
 	entity.hidden = hidden;
+	entity.motion.shortcut = false;
 	for (const viewer of entity.viewers) recheck(viewer, entity);
 	for (const place of entity.places) for (const viewer of place.members) recheck(viewer, entity);
 }
@@ -85,6 +87,7 @@ export function transfer(entity: Entity, keeper: Viewer | undefined): void {
 	entity.keeper = keeper;
 	entity.owner = keeper?.player;
 	entity.sequence = undefined;
+	entity.motion.shortcut = false;
 	markChanged(entity, Channel.Owner);
 	if (former !== undefined) {
 		former.owned.delete(entity);
@@ -102,18 +105,15 @@ export function transfer(entity: Entity, keeper: Viewer | undefined): void {
 	notify(entity, Channel.Owner, entity as unknown as Values, "owner");
 }
 
-/** Takes a new pose, whose position and look vector the caller has already read. */
-export function move(entity: Entity, cframe: CFrame, position: Vector3, look: Vector3): void {
-	if (position === entity.position && look === entity.look && cframe === entity.cframe) return;
-	entity.cframe = cframe;
-	entity.position = position;
-	entity.look = look;
-	entity.encoded = undefined;
-	entity.moved = true;
+export function move(entity: Entity, cframe: CFrame): void {
+	const motion = entity.motion;
+	if (cframe === motion.cframe) return;
+	if (motion.sentAt === false) entity.world.laneOf.get(entity.spec)!.started.push(motion);
+	motion.cframe = cframe;
+	motion.position = cframe.Position;
+	motion.look = cframe.LookVector;
+	motion.sentAt = UNSENT;
 	entity.tracker?.moved();
-	if (entity.movedAt !== undefined) return;
-	entity.movedAt = 0;
-	entity.world.laneOf.get(entity.spec)!.started.push(entity);
 }
 
 /** Takes encoded fields and their values. A write by the server also overrules the owner's. */

@@ -42,7 +42,7 @@ export function instantiate(world: World, prefab: string, options: Options = {})
 	const values: Values = new Map();
 	for (const [name, value] of state) values.set(name, value);
 	const entity = new ServerEntity(world, spec, cframe ?? CFrame.identity, values, fields);
-	entity.hidden = options.hidden;
+	entity.hidden = options.hidden === true;
 	entity.followsOwner = options.followsOwner;
 	for (const area of areas) addToPlace(entity, area);
 	if (options.followZones) followZones(entity);

@@ -34,7 +34,12 @@ export function markChangedFor(viewer: Viewer, entity: Entity, mask: number): vo
 export function markChanged(entity: Entity, mask: number): void {
 	entity.encoded = undefined;
 	const echoed = (mask & ~entity.spec.writable) === 0 ? entity.keeper : undefined;
-	for (const viewer of entity.viewers) if (viewer !== echoed) markChangedFor(viewer, entity, mask);
+	const unsettled = entity.world.unsettled;
+	for (const viewer of entity.viewers) {
+		if (viewer === echoed) continue;
+		mark(viewer.changes, entity, mask);
+		unsettled.add(viewer);
+	}
 }
 
 /** Tells the owner the server's values of some channels, and voids what it wrote to them before it hears. */

@@ -60,8 +60,7 @@ export function receivePose(world: World, viewer: Viewer, reader: Reader): void 
 		return;
 	}
 	entity.sequence = sequence;
-	if (permits(viewer, entity, Channel.Pose, cframe, NO_STATE, NO_FIELDS))
-		move(entity, cframe, cframe.Position, cframe.LookVector);
+	if (permits(viewer, entity, Channel.Pose, cframe, NO_STATE, NO_FIELDS)) move(entity, cframe);
 }
 
 export function receiveState(world: World, viewer: Viewer, reader: Reader): void {

@@ -1,12 +1,10 @@
 //!native
 //!optimize 2
-import { PoseKind } from "../../wire/pose";
 import { packPoses } from "../../wire/pose-packet";
 import { Channel } from "../../wire/protocol";
-import { packRotation, packYaw } from "../../wire/rotation";
 import { REST_AFTER } from "../limits";
 import { markChanged } from "./marks";
-import { Entity, Lane, Place, sharedPlace, Viewer, World } from "./world";
+import { Lane, Motion, Place, sharedPlace, UNSENT, Viewer, World } from "./world";
 
 // Poses are packed once for each area, not for each set of viewers: how an area's packets are cut and bounded then
 // depends on that area alone, and tells nothing of where else its objects are.
@@ -14,7 +12,7 @@ import { Entity, Lane, Place, sharedPlace, Viewer, World } from "./world";
 /** What moved in one area, in one lane. */
 interface Batch {
 	readonly place: Place;
-	readonly movers: Entity[];
+	readonly movers: Motion[];
 	/** Other areas that hold some of the same movers. */
 	overlaps?: Set<Place>;
 	/** Its packets, by the overlapping areas whose movers they leave out. */
@@ -27,56 +25,62 @@ const PHASE = 0.004;
 function mergeStarted(lane: Lane): void {
 	const { moving, started } = lane;
 	table.sort(started, (a, b) => a.id < b.id);
-	const merged: Entity[] = [];
+	const merged: Motion[] = [];
 	let index = 0;
-	for (const entity of started) {
-		while (moving[index] !== undefined && moving[index].id < entity.id) {
+	for (const motion of started) {
+		while (moving[index] !== undefined && moving[index].id < motion.id) {
 			merged.push(moving[index]);
 			index += 1;
 		}
-		merged.push(entity);
+		merged.push(motion);
 	}
 	lane.moving = moving.move(index, moving.size() - 1, merged.size(), merged);
 	lane.started = [];
 }
 
-function openBatch(batches: Map<Place, Batch>, place: Place): Batch {
-	const batch: Batch = { place, movers: [], packets: new Map() };
+function batchOf(batches: Map<Place, Batch>, place: Place): Batch {
+	const batch = batches.get(place) ?? { place, movers: [], packets: new Map() };
 	batches.set(place, batch);
 	return batch;
+}
+
+/** Adds a mover to each area through which somebody needs it. */
+function route(batches: Map<Place, Batch>, motion: Motion): void {
+	const entity = motion.entity;
+	const { places, keeper } = entity;
+	if (!entity.hidden) {
+		for (const place of places) {
+			const batch = batchOf(batches, place);
+			batch.movers.push(motion);
+			if (places.size() > 1) for (const other of places) (batch.overlaps ??= new Set()).add(other);
+			else if (keeper === undefined && entity.tracker === undefined) motion.shortcut = place;
+		}
+	}
+	if (keeper === undefined || bit32.btest(entity.spec.writable, Channel.Pose)) return;
+	if (sharedPlace(keeper, entity) === undefined) batchOf(batches, keeper.home).movers.push(motion);
 }
 
 /** Sorts what moved into areas, and takes what has come to rest out of the lane. */
 function gather(lane: Lane, now: number): Map<Place, Batch> {
 	const batches = new Map<Place, Batch>();
-	const kind = lane.spec.pose;
+	const unsent = UNSENT;
 	let ended = false;
-	for (const entity of lane.moving) {
-		if (!entity.moved || entity.destroyed) {
-			if (!entity.destroyed && now - entity.movedAt! < REST_AFTER) continue;
-			if (!entity.destroyed) markChanged(entity, Channel.Pose);
-			entity.movedAt = undefined;
+	for (const motion of lane.moving) {
+		const { sentAt, shortcut } = motion;
+		if (sentAt === unsent && shortcut !== false) {
+			motion.sentAt = now;
+			(batches.get(shortcut) ?? batchOf(batches, shortcut)).movers.push(motion);
+		} else if (sentAt === unsent && !motion.entity.destroyed) {
+			motion.sentAt = now;
+			route(batches, motion);
+		} else if (motion.entity.destroyed || now - (sentAt as number) >= REST_AFTER) {
+			if (!motion.entity.destroyed) markChanged(motion.entity, Channel.Pose);
+			motion.sentAt = false;
+			motion.shortcut = false;
 			ended = true;
-			continue;
 		}
-		entity.moved = false;
-		entity.movedAt = now;
-		if (kind === PoseKind.Yaw) entity.rotation = packYaw(entity.look);
-		else if (kind === PoseKind.Full) entity.rotation = packRotation(entity.cframe);
-
-		const { places, keeper } = entity;
-		if (!entity.hidden) {
-			for (const place of places) {
-				const batch = batches.get(place) ?? openBatch(batches, place);
-				batch.movers.push(entity);
-				if (places.size() > 1) for (const other of places) (batch.overlaps ??= new Set()).add(other);
-			}
-		}
-		if (keeper === undefined || bit32.btest(entity.spec.writable, Channel.Pose)) continue;
-		if (sharedPlace(keeper, entity) !== undefined) continue;
-		(batches.get(keeper.home) ?? openBatch(batches, keeper.home)).movers.push(entity);
 	}
-	if (ended) lane.moving = lane.moving.filter((entity) => entity.movedAt !== undefined);
+	if (ended) lane.moving = lane.moving.filter((motion) => motion.sentAt !== false);
 	return batches;
 }
 
@@ -99,7 +103,7 @@ function packetsFor(world: World, lane: Lane, batch: Batch, viewer: Viewer): buf
 			skipped === undefined
 				? batch.movers
 				: batch.movers.filter(
-						(entity) => entity.hidden === true || !skipped.some((place) => place.objects.has(entity)),
+						({ entity }) => entity.hidden || !skipped.some((place) => place.objects.has(entity)),
 					);
 		packets = packPoses(lane.spec.pose, world.stamp, movers);
 		batch.packets.set(key, packets);
@@ -109,13 +113,17 @@ function packetsFor(world: World, lane: Lane, batch: Batch, viewer: Viewer): buf
 
 function send(world: World, lane: Lane, batch: Batch, viewer: Viewer, remote: UnreliableRemoteEvent): void {
 	const { place } = batch;
-	for (const packet of packetsFor(world, lane, batch, viewer)) {
-		remote.FireClient(viewer.player, packet);
-		viewer.stats.bytesSent += buffer.len(packet);
-		viewer.stats.messagesSent += 1;
-		place.bytesSent += buffer.len(packet);
-		place.messagesSent += 1;
+	const { player, stats } = viewer;
+	const packets = packetsFor(world, lane, batch, viewer);
+	let bytes = 0;
+	for (const packet of packets) {
+		remote.FireClient(player, packet);
+		bytes += buffer.len(packet);
 	}
+	stats.bytesSent += bytes;
+	stats.messagesSent += packets.size();
+	place.bytesSent += bytes;
+	place.messagesSent += packets.size();
 }
 
 /** Sends the poses of each lane that is due. Lanes keep to the clock, so their timing tells nothing of what moves. */

@@ -1,6 +1,5 @@
 //!optimize 2
 import { fail, show } from "../../support/errors";
-import { PoseKind } from "../../wire/pose";
 import { Channel } from "../../wire/protocol";
 import { Listeners, observeChannel } from "../callbacks";
 import { Prefab, rpcOn } from "../catalog";
@@ -9,7 +8,7 @@ import { checkPose, encodeClearing, encodePatch, fieldOf, Values } from "../valu
 import { audienceOf, broadcast, checkServerReceiver, encodeCall } from "./delivery";
 import { assign, destroyEntity, hide, move, transfer } from "./entities";
 import { correct } from "./marks";
-import { Entity, Holder, Place, Viewer, viewerOf, World } from "./world";
+import { Entity, Holder, Motion, Place, UNSENT, Viewer, viewerOf, World } from "./world";
 
 const ZERO = Vector3.zero;
 
@@ -23,14 +22,11 @@ export class ServerEntity implements Entity {
 	public readonly id: number;
 	public readonly prefab: string;
 	public destroyed = false;
-	public hidden?: boolean;
+	public hidden = false;
 	public followsOwner?: boolean;
 	public owner?: Player;
 	public keeper?: Viewer;
-	public position: Vector3;
-	public look: Vector3;
-	public rotation = 0;
-	public moved = false;
+	public readonly motion: Motion;
 	public readonly placed: AreaKey[] = [];
 	public zoned?: Map<Holder, AreaId>;
 	public places: readonly Place[] = [];
@@ -41,33 +37,47 @@ export class ServerEntity implements Entity {
 	constructor(
 		public readonly world: World,
 		public readonly spec: Prefab,
-		public cframe: CFrame,
+		cframe: CFrame,
 		public readonly state: Values,
 		public readonly fields: string[],
 	) {
 		world.lastId += 1;
 		this.id = world.lastId;
 		this.prefab = spec.name;
-		this.position = cframe.Position;
-		this.look = cframe.LookVector;
+		this.motion = {
+			id: this.id,
+			entity: this,
+			cframe,
+			position: cframe.Position,
+			look: cframe.LookVector,
+			sentAt: false,
+			shortcut: false,
+		};
 		world.entities.set(this.id, this);
 	}
 
 	public getCFrame(): CFrame {
-		return this.cframe;
+		return this.motion.cframe;
 	}
 
 	public setCFrame(cframe: CFrame): void {
-		if (this.destroyed || this.spec.pose === PoseKind.None || !typeIs(cframe, "CFrame")) {
-			checkAlive("ServerObject.setCFrame", this);
-			checkPose("ServerObject.setCFrame", this.spec, cframe);
+		const motion = this.motion;
+		if (motion.shortcut !== false && typeIs(cframe, "CFrame")) {
+			const position = cframe.Position;
+			const look = cframe.LookVector;
+			// Zero times NaN or infinity is not zero.
+			if (position !== motion.position && position.add(look).mul(0) === ZERO) {
+				motion.cframe = cframe;
+				motion.position = position;
+				motion.look = look;
+				motion.sentAt = UNSENT;
+				return;
+			}
 		}
-		const position = cframe.Position;
-		const look = cframe.LookVector;
-		// Zero times NaN or infinity is not zero.
-		if (position.add(look).mul(0) !== ZERO) checkPose("ServerObject.setCFrame", this.spec, cframe);
-		if (this.keeper !== undefined) correct(this, Channel.Pose);
-		move(this, cframe, position, look);
+		checkAlive("ServerObject.setCFrame", this);
+		checkPose("ServerObject.setCFrame", this.spec, cframe);
+		correct(this, Channel.Pose);
+		move(this, cframe);
 	}
 
 	public setState(patch: Values): void {

@@ -18,7 +18,7 @@ function encodeChange(kind: ToClient, lead: number | undefined, entity: Entity, 
 	writeVarint(writer, entity.id);
 	writeVarint(writer, mask);
 	if (bit32.btest(mask, Channel.Owner)) writePlayer(writer, entity.owner);
-	if (bit32.btest(mask, Channel.Pose)) writePose(writer, entity.spec.pose, entity.cframe);
+	if (bit32.btest(mask, Channel.Pose)) writePose(writer, entity.spec.pose, entity.motion.cframe);
 	for (const field of entity.spec.fields)
 		if (bit32.btest(mask, field.bit)) writeRaw(writer, entity.fields[field.index]);
 	return closeWriter(writer);
@@ -26,8 +26,10 @@ function encodeChange(kind: ToClient, lead: number | undefined, entity: Entity, 
 
 /** A spawn or an update, encoded once for all who need the same. */
 function sharedChange(entity: Entity, mask: number): string {
-	if (entity.encoded === undefined || entity.encodedMask !== mask) {
+	const pose = entity.motion.cframe;
+	if (entity.encoded === undefined || entity.encodedMask !== mask || !rawequal(entity.encodedPose, pose)) {
 		entity.encodedMask = mask;
+		entity.encodedPose = pose;
 		entity.encoded =
 			mask === SPAWN_MASK
 				? encodeChange(ToClient.Spawn, entity.spec.index, entity, entity.spec.channels)
@@ -42,6 +44,18 @@ function postChange(world: World, viewer: Viewer, entity: Entity, mask: number, 
 		post(world, viewer, numberMessage(ToClient.Clock, world.stamp % STAMP_RANGE));
 	}
 	post(world, viewer, bytes, seenThrough(viewer, entity));
+}
+
+function encodeRemoval(ids: readonly number[]): string {
+	const writer = openWriter();
+	writeByte(writer, ToClient.Remove);
+	writeVarint(writer, ids.size());
+	let previous = 0;
+	for (const id of ids) {
+		writeVarint(writer, id - previous);
+		previous = id;
+	}
+	return closeWriter(writer);
 }
 
 function announce(world: World, viewer: Viewer, { key }: Place): void {
@@ -106,7 +120,7 @@ export function settle(world: World, viewer: Viewer): void {
 			postChange(world, viewer, entity, entity.spec.channels, sharedChange(entity, SPAWN_MASK));
 		}
 		// A client removes objects at the end of the batch, so the changes below still reach a destroyed one.
-		for (const id of lost) post(world, viewer, numberMessage(ToClient.Remove, id));
+		if (!lost.isEmpty()) post(world, viewer, encodeRemoval(lost));
 	}
 	for (const entity of changes.order) {
 		const mask = changes.masks.get(entity);

@@ -96,8 +96,26 @@ export interface Viewer {
 	pumping: boolean;
 }
 
+/** An object's pose. It is a small table apart, because thousands of these are read on every tick. */
+export interface Motion extends Mover {
+	readonly entity: Entity;
+	cframe: CFrame;
+	position: Vector3;
+	look: Vector3;
+	/** When its lane last sent it: `UNSENT` if it has moved since, false at rest. */
+	sentAt: number | false;
+	/**
+	 * Its one area, while it is moving and nothing else is to be done for it: it is not hidden, owned or followed.
+	 * Whatever may change that sets this to false, and its lane finds it anew.
+	 */
+	shortcut: Place | false;
+}
+
+export const UNSENT = math.huge;
+
 /** A network object, as the server keeps it. */
-export interface Entity extends Mover, Observable {
+export interface Entity extends Observable {
+	readonly id: number;
 	readonly world: World;
 	readonly prefab: string;
 	readonly spec: Prefab;
@@ -105,19 +123,11 @@ export interface Entity extends Mover, Observable {
 	/** Each field, encoded. */
 	readonly fields: string[];
 	destroyed: boolean;
-	hidden?: boolean;
+	hidden: boolean;
 	followsOwner?: boolean;
 	owner?: Player;
 	keeper?: Viewer;
-
-	cframe: CFrame;
-	position: Vector3;
-	look: Vector3;
-	rotation: number;
-	/** Whether it moved since its lane last sent. */
-	moved: boolean;
-	/** When its lane last sent it, or `undefined` at rest. */
-	movedAt?: number;
+	readonly motion: Motion;
 
 	/** The areas it was put in by hand, those that zones put it in, and all that it is in. */
 	readonly placed: AreaKey[];
@@ -127,9 +137,10 @@ export interface Entity extends Mover, Observable {
 	/** Those whose clients have been sent it. */
 	readonly viewers: Set<Viewer>;
 
-	/** Its last message and that message's mask, shared by all who need the same. */
+	/** Its last message, with that message's mask and pose, shared by all who need the same. */
 	encoded?: string;
 	encodedMask?: number;
+	encodedPose?: CFrame;
 	/** For each channel, the owner's epoch before which its writes are void. */
 	voided?: Map<number, number>;
 	/** The sequence number of the owner's latest pose. */
@@ -140,8 +151,8 @@ export interface Entity extends Mover, Observable {
 export interface Lane {
 	readonly spec: Prefab;
 	/** Sorted by id. */
-	moving: Entity[];
-	started: Entity[];
+	moving: Motion[];
+	started: Motion[];
 	slot: number;
 }
 
