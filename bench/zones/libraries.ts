@@ -103,8 +103,8 @@ export const zonePlus: Contender = (setup) => {
 /** The floor: reads each position as often as the libraries check it, and does nothing else. */
 export const positionsOnly: Contender = ({ world, rate, items }) => {
 	const parts = items ?? world.server.players.GetPlayers().map((player) => player.Character!.PrimaryPart!);
-	const turns = new Array<BasePart[]>();
-	parts.forEach((part, index) => (turns[index % (60 / rate)] ??= []).push(part));
+	const turns = table.create(60 / rate, 0).map(() => new Array<BasePart>());
+	parts.forEach((part, index) => turns[index.idiv(32) % turns.size()].push(part));
 	const seen = { position: Vector3.zero };
 	let frame = 0;
 	return {

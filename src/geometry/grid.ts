@@ -32,7 +32,7 @@ export interface Level<T> {
 	readonly cells: Map<Vector3, Cell<T>>;
 	/** For crowded cells, the shorter lists of the corners that have been searched. Dropped when the cell changes. */
 	readonly corners: Map<Cell<T>, Map<Vector3, Cell<T>>>;
-	readonly disturbed: Set<Vector3>;
+	disturbed: Set<Vector3>;
 	cellCount: number;
 }
 
@@ -129,7 +129,8 @@ export function isDisturbed<T extends Boxed>(grid: Grid<T>, point: Vector3): boo
 }
 
 export function calm<T extends Boxed>(grid: Grid<T>): void {
-	for (const level of grid.disturbedLevels) level.disturbed.clear();
+	// Clearing would cost as much as the largest change there has ever been.
+	for (const level of grid.disturbedLevels) level.disturbed = new Set();
 	grid.disturbedLevels.clear();
 }
 
@@ -161,7 +162,7 @@ export function insert<T extends Boxed>(grid: Grid<T>, entry: T): void {
 export function remove<T extends Boxed>(grid: Grid<T>, entry: T): void {
 	const level = entry.level;
 	if (level === false) return;
-	grid.hits.clear();
+	while (grid.hits.size() > 0) grid.hits.pop();
 	eachCellOf(entry, removeFromCell);
 	entry.level = false;
 	if (level.cellCount === 0) listUsed(grid);
@@ -219,12 +220,17 @@ export function scan<T extends Boxed>(grid: Grid<T>, point: Vector3, radius: num
 	return $tuple(count, beyond);
 }
 
-const nearby = new Set<Boxed>();
+const seen = new Set<Boxed>();
+const nearby = new Array<Boxed>();
 
 function collectCell<T extends Boxed>(level: Level<T>, key: Vector3): void {
 	const cell = level.cells.get(key);
 	if (cell === undefined) return;
-	for (const slot of $range(3, cell.size(), 3)) nearby.add(cell[slot - 1] as T);
+	for (const slot of $range(3, cell.size(), 3)) {
+		const entry = cell[slot - 1] as T;
+		if (!seen.has(entry)) nearby.push(entry);
+		seen.add(entry);
+	}
 }
 
 /** Puts in `hits` the entries whose box meets the given one, of any size. Returns how many there are. */
@@ -243,10 +249,11 @@ export function scanBox<T extends Boxed>(grid: Grid<T>, centre: Vector3, extent:
 		}
 	}
 	let count = 0;
-	for (const entry of nearby) {
+	while (nearby.size() > 0) {
+		const entry = nearby.pop()!;
+		seen.delete(entry);
 		const apart = vector.abs(entry.boxCentre.sub(centre)).sub(entry.boxExtent).sub(extent);
 		if (apart.X <= 0 && apart.Y <= 0 && apart.Z <= 0) grid.hits[count++] = entry as T;
 	}
-	nearby.clear();
 	return count;
 }

@@ -1,10 +1,13 @@
 //!native
 //!optimize 2
-import { addRow, moveRow, newBucket, voidClearance } from "./buckets";
+import { enlist, newWorklist } from "../support/worklist";
+import { addRow, moveRow, newBucket, sizeOf, voidClearance } from "./buckets";
 import { Detection, INTERVALS } from "./enums";
 import { Bucket, Core, Kind, Lane, Mover } from "./records";
 
 const FRAME_RATE = 60;
+/** Occupants are dealt to frames in batches, since a frame's first check costs far more than those that follow it. */
+const BATCH = 32;
 
 function newLane(kind: Kind): Lane {
 	return {
@@ -36,13 +39,14 @@ export const lanes: readonly Lane[] = [playerLane, itemLane, localPlayerLane, pa
 export const activeLanes = new Array<Lane>();
 
 /** Those to check in the next step, whatever their turn. */
-export const hurried = new Set<Mover>();
+export const hurried = newWorklist<Mover>();
 
 let dealt = 0;
 
-function nextBucket(lane: Lane): Bucket {
+function nextBucket({ buckets }: Lane): Bucket {
+	if (sizeOf(buckets[0]) < BATCH) return buckets[0];
 	dealt += 1;
-	return lane.buckets[dealt % lane.buckets.size()];
+	return buckets[dealt.idiv(BATCH) % buckets.size()];
 }
 
 /** Gives the mover a turn in each interval. The turn never shifts, so no check is ever late. */
@@ -63,7 +67,7 @@ export function wake(mover: Mover): void {
 export function hurry(mover: Mover): void {
 	if (mover.body === false) return;
 	wake(mover);
-	hurried.add(mover);
+	enlist(hurried, mover);
 }
 
 /** Follows the finest accuracy that any of the lane's zones asks for. */
@@ -82,7 +86,7 @@ export function retime(lane: Lane): void {
 		for (const [, mover] of table.clone(bucket.movers)) {
 			moveRow(mover, nextBucket(lane));
 			// A new turn could otherwise come later than the old one was due.
-			hurried.add(mover);
+			enlist(hurried, mover);
 		}
 	}
 }

@@ -1,6 +1,7 @@
 // Makes, changes and destroys zones.
 import { fail, show } from "../support/errors";
 import { hasListeners } from "../support/signal";
+import { delist } from "../support/worklist";
 import { review } from "./activity";
 import { destroyPrivateWorld, privateWorld } from "./checks/privateWorld";
 import { postClose } from "./events/delivery";
@@ -16,6 +17,7 @@ import { releaseItems } from "./tracking";
 export const cores = new Map<object, Core>();
 
 let made = 0;
+let destroyed = 0;
 
 export function newCore(handle: object, name: string, settings: Settings): Core {
 	made += 1;
@@ -83,13 +85,14 @@ export function relocate(zone: Core): void {
 export function destroyZone(zone: Core): void {
 	if (zone.destroyed) return;
 	zone.destroyed = true;
+	destroyed += 1;
 	cores.delete(zone.handle);
 	review(zone);
 	if (hasListeners(zone.updated)) countUpdateListeners(-1);
 	for (const [root] of zone.roots) removeRoot(zone, root);
 	while (zone.pieces.size() > 0) dropPiece(zone.pieces[zone.pieces.size() - 1]);
 	zone.parts.clear();
-	changedZones.delete(zone);
+	delist(changedZones, zone);
 	// From here on users' code may run, and finds the zone gone.
 	leaveGroup(zone);
 	releaseItems(zone);
@@ -97,5 +100,5 @@ export function destroyZone(zone: Core): void {
 	flush();
 	if (zone.finalizers !== undefined) for (const finalizer of [...zone.finalizers]) finalizer();
 	zone.finalizers = undefined;
-	if (cores.isEmpty()) destroyPrivateWorld();
+	if (destroyed === made) destroyPrivateWorld();
 }

@@ -179,7 +179,7 @@ export interface Lane {
 	/** Those that are in the world. Each has a row in one of the buckets. */
 	readonly members: Set<Mover>;
 	/** Those whose body has to be read again, in order. It may also list some that are no longer stale. */
-	readonly stale: Mover[];
+	stale: Mover[];
 	/** One bucket is checked in each frame of an interval. */
 	buckets: Bucket[];
 	/** Followers at rest. They have no turn. */

@@ -4,6 +4,7 @@
 import { RunService } from "@rbxts/services";
 import { connectLasting } from "../support/lasting";
 import { fire, hasListeners } from "../support/signal";
+import { enlist, newWorklist, takeAll } from "../support/worklist";
 import { checkLane, finishRound, wakeDisturbed } from "./checks/rounds";
 import { activeLanes, partLane } from "./lanes";
 import { refreshStale } from "./occupants/movers";
@@ -20,15 +21,17 @@ let updateListeners = 0;
 let busy = false;
 let clock = 0;
 
-const awaitingUpdate = new Set<Core>();
+const awaitingUpdate = newWorklist<Core>();
 const lastUpdates = setmetatable(new Map<Core, number>(), { __mode: "k" });
 let afterwards: (() => void)[] | undefined;
 
 function announceUpdates(): void {
-	for (const zone of [...awaitingUpdate]) {
+	for (const zone of takeAll(awaitingUpdate)) {
 		const since = clock - (lastUpdates.get(zone) ?? -math.huge);
-		if (zone.settings.respectUpdateQueue && since < SECONDS_BETWEEN_UPDATES && !zone.destroyed) continue;
-		awaitingUpdate.delete(zone);
+		if (zone.settings.respectUpdateQueue && since < SECONDS_BETWEEN_UPDATES && !zone.destroyed) {
+			enlist(awaitingUpdate, zone);
+			continue;
+		}
 		lastUpdates.set(zone, clock);
 		fire(zone.updated);
 	}
@@ -37,13 +40,12 @@ function announceUpdates(): void {
 function advance(dt: number): void {
 	clock += dt;
 	// Most steps have none of these to do, and a call costs more than a look.
-	if (!polledZones.isEmpty()) pollZones(true);
-	if (!changedZones.isEmpty()) {
-		for (const zone of changedZones) {
+	if (polledZones.count > 0) pollZones(true);
+	if (changedZones.count > 0) {
+		for (const zone of takeAll(changedZones)) {
 			searchAgain(zone);
-			if (hasListeners(zone.updated)) awaitingUpdate.add(zone);
+			if (hasListeners(zone.updated)) enlist(awaitingUpdate, zone);
 		}
-		changedZones.clear();
 	}
 	if (partLane.zoneCount > 0) runScouts(dt);
 	if (grid.disturbedLevels.size() > 0) wakeDisturbed();
@@ -55,7 +57,7 @@ function advance(dt: number): void {
 	afterwards = undefined;
 	finishRound();
 	if (chores !== undefined) for (const chore of chores) chore();
-	if (!awaitingUpdate.isEmpty()) announceUpdates();
+	if (awaitingUpdate.count > 0) announceUpdates();
 }
 
 /** Runs `work`, unless a handler is asking from inside a step, which will then do the same work itself. */
@@ -87,7 +89,7 @@ export function afterNextStep(chore: () => void): void {
 export function syncHeartbeat(): void {
 	const needed = activeLanes.size() > 0 || updateListeners > 0;
 	if (!needed) {
-		awaitingUpdate.clear();
+		takeAll(awaitingUpdate);
 		afterwards = undefined;
 	}
 	if (needed && automatic) {

@@ -124,12 +124,12 @@ export = () => {
 		it("is spread evenly over the frames of an interval", () => {
 			const { world, Zone, ZoneController, cube } = createScene();
 			new Zone(cube()).itemEntered.Connect(() => {});
-			for (const _ of $range(1, 600)) ZoneController.trackItem({ Position: OUT });
+			for (const _ of $range(1, 3000)) ZoneController.trackItem({ Position: OUT });
 			world.step();
 			for (const _ of $range(1, 12)) {
 				const before = ZoneController.getStats().checks;
 				world.step();
-				expect(ZoneController.getStats().checks - before).to.equal(100);
+				expect(ZoneController.getStats().checks - before).to.be.near(500, 64);
 			}
 		});
 

@@ -20,7 +20,6 @@ interface Pair {
 const byProbe = new Map<Collider, Pair[]>();
 const probes = new Array<Collider>();
 const whitelist = new Array<BasePart>();
-const hits = new Set<BasePart>();
 const params = new OverlapParams();
 
 function whitelisted(): OverlapParams {
@@ -84,14 +83,9 @@ export function askEngine(mover: Mover, limb: Limb, piece: Piece): void {
 	}
 }
 
-function noteHits(parts: readonly BasePart[]): void {
-	hits.clear();
-	for (const part of parts) hits.add(part);
-}
-
 function resolveProbe(probe: Collider, waiting: readonly Pair[]): void {
 	for (const pair of waiting) whitelist.push(pair.target);
-	noteHits(Workspace.GetPartBoundsInBox(probe.cframe, probe.half.mul(2), whitelisted()));
+	let hits = new Set(Workspace.GetPartBoundsInBox(probe.cframe, probe.half.mul(2), whitelisted()));
 
 	let left: Pair[] | undefined;
 	for (const pair of waiting) {
@@ -104,7 +98,7 @@ function resolveProbe(probe: Collider, waiting: readonly Pair[]): void {
 	const direct = isVisible(probe);
 	if (direct) {
 		for (const pair of left) whitelist.push(pair.target);
-		noteHits(Workspace.GetPartsInPart(probe.part!, whitelisted()));
+		hits = new Set(Workspace.GetPartsInPart(probe.part!, whitelisted()));
 	}
 	for (const { mover, limb, piece, target } of left) {
 		if (direct ? hits.has(target) : overlapsAsCopies(limb, piece)) register(mover, piece);
@@ -118,5 +112,4 @@ export function resolvePairs(): void {
 		byProbe.delete(probe);
 		resolveProbe(probe, waiting);
 	}
-	hits.clear();
 }

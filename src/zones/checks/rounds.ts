@@ -1,6 +1,7 @@
 //!native
 //!optimize 2
 // Checks the occupants whose turn it is. Most cost one position read and one comparison.
+import { takeAll } from "../../support/worklist";
 import { signedDistance } from "../../geometry/distance";
 import { calm, isDisturbed, PADDING, scan } from "../../geometry/grid";
 import { moveRow, sizeOf } from "../buckets";
@@ -106,7 +107,9 @@ export function checkLane(lane: Lane, dt: number): void {
 		const cursor = (lane.cursor % count) + 1;
 		lane.cursor = cursor;
 		const bucket = buckets[cursor - 1];
-		counters.checks += (bucket.movers as unknown as Mover[]).size();
+		const size = sizeOf(bucket);
+		if (size === 0) continue;
+		counters.checks += size;
 		checkBucket(bucket, lane.sweepCount > 0);
 		if (lane.kind === Kind.Follower) restFollowers(lane, bucket);
 	}
@@ -139,30 +142,29 @@ export function wakeDisturbed(): void {
 }
 
 function checkHurried(): void {
-	for (const mover of hurried) {
+	for (const mover of takeAll(hurried)) {
 		if (mover.lane.zoneCount === 0 || mover.stale) continue;
 		const position = locate(mover);
 		counters.checks += 1;
 		examine(mover, position);
 		mover.last = position;
 	}
-	hurried.clear();
 }
 
 /** Checks those in a hurry, has the engine decide what is open, and announces the changes. */
 export function finishRound(): void {
 	for (const _ of $range(1, MOST_PASSES)) {
-		if (!hurried.isEmpty()) checkHurried();
+		if (hurried.count > 0) checkHurried();
 		if (unsettled.size() > 0) {
 			resolvePairs();
-			for (const mover of unsettled) {
-				if (!mover.pending) continue;
+			// Popping, unlike `clear`, does not cost as much as the longest the list has ever been.
+			while (unsettled.size() > 0) {
+				const mover = unsettled.pop()!;
 				mover.pending = false;
 				settle(mover);
 			}
-			unsettled.clear();
 		}
 		deliver();
-		if (hurried.isEmpty()) return;
+		if (hurried.count === 0) return;
 	}
 }

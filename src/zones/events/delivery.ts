@@ -94,6 +94,9 @@ export function deliver(): void {
 		const channel = channels[index];
 		const mover = movers[index];
 		const notice = notices[index];
+		// `clear` would cost as much as the longest the queue has ever been.
+		delete channels[index];
+		delete movers[index];
 		if (notice === Notice.Enter) {
 			deliverEnter(channel, mover);
 		} else if (notice === Notice.Replay) {
@@ -107,8 +110,6 @@ export function deliver(): void {
 		}
 	}
 	queued = 0;
-	channels.clear();
-	movers.clear();
 	while (closing.size() > 0) closeEvents(closing.pop()!);
 	delivering = false;
 }

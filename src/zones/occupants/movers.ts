@@ -1,5 +1,6 @@
 // Keeps a tracked occupant's body current: arriving, changing and going.
 import { Janitor } from "@rbxts/janitor";
+import { delist } from "../../support/worklist";
 import { connectLasting } from "../../support/lasting";
 import { removeRow, sourceOf } from "../buckets";
 import { endStays } from "../checks/stays";
@@ -20,7 +21,7 @@ function volumeOf(mover: Mover): number {
 function leaveWorld(mover: Mover, reason: ExitReason): void {
 	endStays(mover, reason);
 	removeRow(mover);
-	hurried.delete(mover);
+	delist(hurried, mover);
 	mover.lane.members.delete(mover);
 	mover.last = NOWHERE;
 }
@@ -79,10 +80,11 @@ export function refreshMover(mover: Mover): void {
 
 /** Reads the stale bodies, in the order in which they came. Parts made together are then read together, which is faster. */
 export function refreshStale(lane: Lane): void {
-	for (const mover of lane.stale) {
+	const stale = lane.stale;
+	lane.stale = [];
+	for (const mover of stale) {
 		if (mover.stale) refreshMover(mover);
 	}
-	lane.stale.clear();
 }
 
 /** Stops following the mover, and queues its exits. */

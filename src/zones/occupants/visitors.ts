@@ -1,5 +1,6 @@
 // Loose parts. A touch or a query only says where to look: the part is then checked like an item, until it has gone.
 import { Workspace } from "@rbxts/services";
+import { delist, enlist, newWorklist } from "../../support/worklist";
 import { boxVolume } from "../../geometry/solid";
 import { voidClearance } from "../buckets";
 import { counters } from "../counters";
@@ -38,7 +39,7 @@ interface Scout {
 export const visitors = new Map<BasePart, Visitor>();
 const scouts = new Map<Core, Scout>();
 /** Those whose zone has changed, or cannot be touched. */
-const searching = new Set<Scout>();
+const searching = newWorklist<Scout>();
 let clock = 0;
 
 function forget(part: BasePart, reason: ExitReason): void {
@@ -121,18 +122,23 @@ export function searchAgain(zone: Core): void {
 
 export function runScouts(dt: number): void {
 	clock += dt;
-	if (searching.isEmpty()) return;
-	for (const scout of [...searching]) {
-		// It is due if waiting for another frame would make it late.
-		if (clock + dt * 0.99 < scout.dueAt || !searching.has(scout)) continue;
+	if (searching.items === false) return;
+	// One is due if waiting for another frame would make it late.
+	let due: Scout[] | undefined;
+	for (const scout of searching.items) {
+		if (clock + dt * 0.99 >= scout.dueAt) (due ??= []).push(scout);
+	}
+	if (due === undefined) return;
+	for (const scout of due) {
+		if (scouts.get(scout.zone) !== scout) continue;
 		scout.dueAt = clock + INTERVALS.get(scout.zone.settings.accuracy)!;
-		if (placeSensors(scout)) searching.delete(scout);
+		if (placeSensors(scout)) delist(searching, scout);
 		for (const part of findLooseParts(scout.zone)) visit(part);
 	}
 }
 
 export function startScouting(zone: Core): void {
-	const scout: Scout = { zone, sensed: new Set(), changed: () => searching.add(scout), dueAt: 0 };
+	const scout: Scout = { zone, sensed: new Set(), changed: () => enlist(searching, scout), dueAt: 0 };
 	scouts.set(zone, scout);
 	scout.changed();
 }
@@ -140,7 +146,7 @@ export function startScouting(zone: Core): void {
 export function stopScouting(zone: Core): void {
 	const scout = scouts.get(zone)!;
 	scouts.delete(zone);
-	searching.delete(scout);
+	delist(searching, scout);
 	for (const part of scout.sensed) removeSensor(part, scout.changed);
 	scout.sensed.clear();
 }

@@ -2,6 +2,7 @@
 //!optimize 2
 // Follows the pieces that move. Physics and welds fire no signal and tweens may skip some, so a part is polled while
 // it is unanchored, and from any signal until it has been still for a while. In between it costs nothing.
+import { delist, enlist, newWorklist } from "../../support/worklist";
 import { Shape } from "../../geometry/solid";
 import { connectLasting } from "../../support/lasting";
 import { hasListeners } from "../../support/signal";
@@ -14,11 +15,11 @@ const SECONDS_TO_REST = 1;
 export const FEW_PIECES = 4;
 const PROPERTIES = new ReadonlySet<string>(["CFrame", "Size", "Shape", "Anchored"]);
 
-export const polledZones = new Set<Core>();
+export const polledZones = newWorklist<Core>();
 
 function startPolling(piece: Piece): void {
 	(piece.zone.polled ??= new Map()).set(piece, piece.part?.IsA("Part") === true);
-	polledZones.add(piece.zone);
+	enlist(polledZones, piece.zone);
 }
 
 function stopPolling(piece: Piece): void {
@@ -27,7 +28,7 @@ function stopPolling(piece: Piece): void {
 	zone.polled.delete(piece);
 	if (!zone.polled.isEmpty()) return;
 	zone.polled = undefined;
-	polledZones.delete(zone);
+	delist(polledZones, zone);
 }
 
 function disconnect(piece: Piece): void {
@@ -81,8 +82,9 @@ function poll(zone: Core, now: number): void {
 
 /** Brings every zone up to date, or only those that something listens to. */
 export function pollZones(listenedOnly: boolean): void {
+	if (polledZones.items === false) return;
 	const now = os.clock();
-	for (const zone of polledZones) {
+	for (const zone of polledZones.items) {
 		if (!listenedOnly || zone.mask !== 0 || hasListeners(zone.updated)) poll(zone, now);
 	}
 }

@@ -1,6 +1,7 @@
 //!native
 //!optimize 2
 // Keeps the spatial index, and what is derived from a zone's pieces, in step with those pieces.
+import { enlist, newWorklist } from "../../support/worklist";
 import { disturb, insert, newGrid, remove } from "../../geometry/grid";
 import { boxVolume, extentOf, setPose, Shape } from "../../geometry/solid";
 import { addBulk } from "../lanes";
@@ -15,11 +16,11 @@ const MOST_VOLUME = 1e11;
 export const grid = newGrid<Piece>();
 
 /** Zones that changed since the last step, of those whose listeners care. */
-export const changedZones = new Set<Core>();
+export const changedZones = newWorklist<Core>();
 
 function noteChange(zone: Core): void {
 	zone.outline = undefined;
-	if (zone.updated !== undefined || (zone.mask & Kind.Part) !== 0) changedZones.add(zone);
+	if (zone.updated !== undefined || (zone.mask & Kind.Part) !== 0) enlist(changedZones, zone);
 }
 
 export function countedVolume(half: Vector3): number {
