@@ -1,3 +1,4 @@
+import { linesOf } from "./classes/wireframe";
 import type { LogEntry } from "./core/peer";
 import { Blueprint, readBlueprints } from "./place";
 import { overlaps, setMeshShape } from "./space/oracle";
@@ -30,6 +31,7 @@ export interface Headless {
 	readonly readBlueprints: (path: string) => Blueprint[];
 	readonly overlaps: typeof overlaps;
 	readonly setMeshShape: typeof setMeshShape;
+	readonly linesOf: typeof linesOf;
 	readonly readFile: (path: string) => string;
 	readonly writeFile: (path: string, contents: string) => void;
 	/** The size of the data after zstd compression. */
@@ -90,6 +92,7 @@ export function main(): void {
 		readBlueprints: onMainThread(readBlueprints),
 		overlaps,
 		setMeshShape,
+		linesOf,
 		readFile: onMainThread(host.fs.readFile),
 		writeFile: onMainThread(host.fs.writeFile),
 		compressedSize: onMainThread((data) => host.serde.compress("zstd", data).size()),

@@ -6,6 +6,7 @@ import type { Channel, Conditions, Packet, Traffic } from "../network/network";
 import { Replica } from "../network/replica";
 import { PeerView } from "../peer-view";
 import { carry, moveParts, movePhysically, place } from "../space/motion";
+import { pressKey, triggerPrompt } from "./input";
 import { createRig, Rig, RigType } from "./rig";
 
 export interface SpawnOptions {
@@ -163,6 +164,16 @@ export class Participant {
 		};
 		this.server.motions.add(this.walk);
 		return duration;
+	}
+
+	/** Presses and releases a key in the next step, for the actions of ContextActionService. */
+	public press(key: Enum.KeyCode): void {
+		pressKey(this.channel.replica?.peer ?? error(`${this.player} has no client`, 2), key);
+	}
+
+	/** Triggers a ProximityPrompt of this player's client. Throws unless it is enabled and in reach. */
+	public trigger(prompt: ProximityPrompt): void {
+		triggerPrompt(nodeOf(prompt), this.node, this.root.Position);
 	}
 
 	/** Leaves the game (C1, C4, C6). */
