@@ -35,3 +35,4 @@ export type {
 export type { AreaStats, ClientStats, PlayerStats, ServerStats, TrafficStats } from "./areas/stats";
 export type { Codec, Value } from "./wire/codec";
 export { Schema } from "./wire/schema";
+export { Debug } from "./debug/debug";
