@@ -1,8 +1,7 @@
+import { escape } from "../lib/svg";
 import { ratioOf, Result, round } from "./results";
 
 const [WIDTH, LABELS, ROW, TOP] = [860, 430, 24, 52];
-
-const escape = (text: string) => text.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 /** An SVG of how many times faster than QuickZone each workload ran, on a log scale, with its target marked. */
 export function drawChart(results: Result[]): string {

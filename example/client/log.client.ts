@@ -1,0 +1,25 @@
+// Prints what reaches this client.
+import { client } from "./network";
+
+function watch(name: string): () => void {
+	print(`sees ${name}`);
+	return () => print(`no longer sees ${name}`);
+}
+
+client.observeObjects("Fountain", () => watch("Fountain"));
+client.observeObjects("Lever", () => watch("Lever"));
+client.observeObjects("Rogue", () => watch("Rogue"));
+client.observeObjects("Door", (door) => {
+	const gone = watch("Door");
+	door.observe("open", (open) => print(`Door is ${open ? "open" : "shut"}`));
+	return gone;
+});
+client.observeObjects("Monster", (monster) => {
+	const gone = watch(monster.state.kind);
+	monster.observe("health", (health) => print(`${monster.state.kind} has ${health} health`));
+	return gone;
+});
+
+for (const rpc of ["StartBossEncounter", "PullLever", "TeamPing"] as const) {
+	client.onRpc(rpc, (call) => print(`gets ${rpc} from ${call.sender?.Name ?? "the server"}`));
+}

@@ -1,0 +1,14 @@
+// What the model files in this folder put in the place.
+type Prompted = BasePart & { Prompt: ProximityPrompt };
+type MonsterModel = Prompted & { Sign: BillboardGui & { Text: TextLabel } };
+
+interface Workspace {
+	Zones: Folder & Record<"Town" | "Crypt" | "Lair", Folder>;
+	Scenery: Folder & Record<"Guild" | "Altar", Prompted>;
+}
+
+interface ReplicatedStorage {
+	Models: Folder &
+		Record<"Fountain" | "Door" | "Rogue" | "Ping", BasePart> &
+		Record<"Skeleton" | "Dragon", MonsterModel> & { Lever: Prompted };
+}

@@ -1,0 +1,3 @@
+import { server } from "./network";
+
+server.instantiate("Fountain", { cframe: new CFrame(-64, 2, 16), areas: ["town"] });

@@ -1,0 +1,64 @@
+// Plays the tour in a world of the example place, and notes what happens.
+import type * as Wireframe from "@rbxts/zonecast/out/debug/wireframe";
+import type * as Lifecycle from "@rbxts/zonecast/out/zones/lifecycle";
+import type { LogEntry, Participant, PeerView, World, WorldOptions } from "../../build/headless";
+import type { Point, Recording } from "./recording";
+import { playTour } from "./tour";
+
+const fromAbove = (position: Vector3): Point => [position.X, position.Z];
+
+function zonesOf(server: PeerView): Recording["zones"] {
+	const { cores } = server.import("@rbxts/zonecast/out/zones/lifecycle") as typeof Lifecycle;
+	const { wireframeOf } = server.import("@rbxts/zonecast/out/debug/wireframe") as typeof Wireframe;
+	const zones = [...cores].map(([, zone]) => zone).sort((a, b) => a.id < b.id);
+	return zones.map(({ name, pieces }) => ({
+		name,
+		parts: pieces.map(({ shape, half, cframe }) =>
+			wireframeOf(shape, half).map((point) => fromAbove(cframe.mul(point))),
+		),
+	}));
+}
+
+/** `open` makes the world, with these options added. */
+export function recordTour(open: (options: WorldOptions) => World): Recording {
+	const recording: Recording = { scenes: [], zones: [], players: [], models: [] };
+	const { scenes, players, models } = recording;
+	const scene = () => scenes[scenes.size() - 1];
+	const onLog = ({ kind, peer, message, time }: LogEntry) => {
+		if (kind === "print") scene().lines.push({ time, peer, text: message });
+	};
+	const world = open({ onLog, conditions: { delay: 0.05 } });
+	const participants: Participant[] = [];
+
+	playTour({
+		scene: (title) => scenes.push({ title, lines: [], bytes: {} }),
+		join: (name, at) => {
+			const participant = world.join(name, { at, client: false });
+			participant.tap(({ toClient, bytes }) => {
+				if (toClient) scene().bytes[name] = (scene().bytes[name] ?? 0) + bytes;
+			});
+			participant.startClient().workspace.ChildAdded.Connect((child) => {
+				if (!child.IsA("BasePart") || models.some((model) => model.name === child.Name)) return;
+				models.push({ name: child.Name, at: fromAbove(child.Position) });
+			});
+			participants.push(participant);
+			players.push({ name, path: [] });
+			return participant;
+		},
+		run: (seconds) => {
+			for (const _ of $range(1, math.ceil(seconds * 60))) {
+				world.step();
+				participants.forEach(({ root }, i) =>
+					players[i].path.push({ time: world.time, at: fromAbove(root.Position) }),
+				);
+			}
+		},
+	});
+	const problems = [...world.takeErrors(), ...world.takeWarnings()];
+	assert(
+		problems.isEmpty(),
+		problems.map(({ peer, message, trace }) => `${peer}: ${message}\n${trace ?? ""}`).join("\n"),
+	);
+	recording.zones = zonesOf(world.server);
+	return recording;
+}
