@@ -12,7 +12,7 @@ type Prepare = (stage: Stage, size: number) => (round: number) => void;
 /** Seconds that one side spends on `size` calls and the frames that follow, for each call. */
 function perItem(side: "server" | "client", players: number, prepare: Prepare) {
 	return (size: number, context: Context) => {
-		const stage = new Stage(context, players);
+		const stage = new Stage(context, players, 1, 1);
 		for (const client of stage.clients)
 			for (const name of ["Ping", "Roar", "Items"] as const) client.onRpc(name, () => {});
 		const work = prepare(stage, size);
@@ -21,7 +21,7 @@ function perItem(side: "server" | "client", players: number, prepare: Prepare) {
 		const sample = () => {
 			round += 1;
 			const [server, clients] = stage.settle(() => work(round), TICK);
-			return side === "server" ? sum(server) : sum(clients) / players;
+			return side === "server" ? sum(server) : sum(clients);
 		};
 		return sampled(sample, 15) / size;
 	};
@@ -103,7 +103,7 @@ function kartOf({ clients }: Stage, client: number, index: number) {
 /** Seconds for one call that sends nothing, among `size` objects. */
 function question(ask: (stage: Stage, index: number) => void, calls = 1000) {
 	return (size: number, context: Context) => {
-		const stage = new Stage(context, 10);
+		const stage = new Stage(context, 10, 1, 1);
 		const move = stage.mover(stage.spawn(size));
 		stage.settle();
 		for (const _ of $range(1, 4)) stage.frame(move);

@@ -1,7 +1,7 @@
 //!optimize 2
 // A server with its clients, and a clock on each side's share of a frame.
 import type { AreaId, ClientNetwork, ServerNetwork, ServerObject } from "@rbxts/zonecast";
-import type { Participant, PeerView, World } from "../../build/headless";
+import type { Packet, Participant, PeerView, World } from "../../build/headless";
 import { clock, Context, zonecastOf } from "../harness";
 
 /** Poses leave at 20 Hz, so frames of this length send them each time. */
@@ -27,8 +27,8 @@ type Definition = ReturnType<typeof define>["definition"];
 export type Monster = ServerObject<Definition, "Monster">;
 
 /** Notes when a peer's frame ends, with all that its handlers defer. */
-function markEnd(peer: PeerView, event: "Heartbeat" | "PreRender", mark: () => void): void {
-	peer.game.GetService("RunService")[event].Connect(() => peer.task.defer(() => peer.task.defer(mark)));
+function markEnd(peer: PeerView, mark: () => void): void {
+	peer.game.GetService("RunService").Heartbeat.Connect(() => peer.task.defer(() => peer.task.defer(mark)));
 }
 
 /** A world whose frames can be timed. */
@@ -37,15 +37,17 @@ export class TimedWorld {
 	public readonly participants: Participant[] = [];
 	private serverEnd = 0;
 
+	/** Only the first `clients` players have a client, since a real server shares neither heap nor cache with them. */
 	constructor(
 		public readonly context: Context,
 		players: number,
-		loss = 0,
+		clients: number,
 	) {
-		this.world = context.createWorld({ conditions: { loss } });
-		markEnd(this.world.server, "Heartbeat", () => (this.serverEnd = clock()));
-		for (const index of $range(1, players))
-			this.participants.push(this.world.join(`P${index}`, { character: false }));
+		this.world = context.createWorld();
+		markEnd(this.world.server, () => (this.serverEnd = clock()));
+		for (const index of $range(1, players)) {
+			this.participants.push(this.world.join(`P${index}`, { character: false, client: index <= clients }));
+		}
 	}
 
 	/** Runs `work` and a frame. Returns the seconds until the server is done, and those that the clients take after it. */
@@ -81,13 +83,22 @@ export class Stage extends TimedWorld {
 	public readonly clients: ClientNetwork<Definition>[];
 	public readonly players: Player[];
 
-	constructor(context: Context, players: number, areas = 1, loss = 0) {
-		super(context, players, loss);
+	constructor(context: Context, players: number, areas = 1, clients = players) {
+		super(context, players, clients);
 		const peer = this.world.server;
 		this.server = new (zonecastOf(peer).ServerNetwork)(define(peer));
 		this.players = this.participants.map(({ player }) => player);
 		this.players.forEach((player, index) => this.server.addToArea(player, index % areas));
-		this.clients = this.participants.map(({ client }) => new (zonecastOf(client).ClientNetwork)(define(client)));
+		let hello: Packet | undefined;
+		this.participants[0].tap((packet) => (hello ??= packet));
+		this.clients = this.participants.mapFiltered(({ client }, index) =>
+			index < clients ? new (zonecastOf(client).ClientNetwork)(define(client)) : undefined,
+		);
+		this.world.step();
+		// The other players say that they are ready with a copy of the first client's greeting.
+		this.participants.forEach(
+			(participant, index) => index >= clients && participant.fireServer(hello!.remote, hello!.args[0]),
+		);
 		this.settle();
 	}
 

@@ -9,8 +9,6 @@ const [PLAYERS, AREAS, OBJECTS] = [100, 10, 2000];
 const TIME = "µs a tick";
 const WHOLE_TIME = "µs with the stand-in's sending";
 const BYTES = "bytes an update";
-// Packets are sent and counted, but not delivered: a hundred clients' decoding is not the server's time.
-const LOSS = 1;
 
 /** Each object's area, at random, so that an area's ids are as scattered as in a game. */
 function dealAreas({ random }: Context): number[] {
@@ -55,7 +53,8 @@ function measure(stage: TimedWorld, work: () => void): Figures {
 
 function zonecast(extra?: (stage: Stage) => void) {
 	return (context: Context) => {
-		const stage = new Stage(context, PLAYERS, AREAS, LOSS);
+		const stage = new Stage(context, PLAYERS, AREAS, 1);
+		stage.participants[0].conditions.loss = 1;
 		const areas = dealAreas(context);
 		const move = stage.mover(stage.spawn(OBJECTS, (index) => areas[index]));
 		extra?.(stage);
@@ -69,7 +68,7 @@ function byHand(
 	prepare: (stage: TimedWorld) => (player: Player, ids: readonly number[], poses: readonly CFrame[]) => void,
 ) {
 	return (context: Context) => {
-		const stage = new TimedWorld(context, PLAYERS, LOSS);
+		const stage = new TimedWorld(context, PLAYERS, 0);
 		const idsByArea = table.create(AREAS, 0).map(() => new Array<number>());
 		dealAreas(context).forEach((area, index) => idsByArea[area].push(index + 1));
 		const nextPoses = alternatingPoses(context.random, OBJECTS);
@@ -82,25 +81,29 @@ function byHand(
 }
 
 const plainLoop = byHand(({ world: { server } }) => {
-	// Reliable, since 200 poses are over an unreliable packet's limit.
-	const remote = server.create("RemoteEvent", { Parent: server.game.GetService("ReplicatedStorage") });
+	const remote = server.create("UnreliableRemoteEvent", { Parent: server.game.GetService("ReplicatedStorage") });
 	return (player, ids, poses) => {
-		const data = buffer.create(ids.size() * 28);
-		let at = 0;
-		for (const id of ids) {
-			const pose = poses[id - 1];
-			const position = pose.Position;
-			const [x, y, z] = pose.ToOrientation();
-			buffer.writeu32(data, at, id);
-			buffer.writef32(data, at + 4, position.X);
-			buffer.writef32(data, at + 8, position.Y);
-			buffer.writef32(data, at + 12, position.Z);
-			buffer.writef32(data, at + 16, x);
-			buffer.writef32(data, at + 20, y);
-			buffer.writef32(data, at + 24, z);
-			at += 28;
+		// As many as fit in an unreliable packet.
+		for (const first of $range(1, ids.size(), 32)) {
+			const last = math.min(ids.size(), first + 31);
+			const data = buffer.create((last - first + 1) * 28);
+			let at = 0;
+			for (const index of $range(first, last)) {
+				const id = ids[index - 1];
+				const pose = poses[id - 1];
+				const position = pose.Position;
+				const [x, y, z] = pose.ToOrientation();
+				buffer.writeu32(data, at, id);
+				buffer.writef32(data, at + 4, position.X);
+				buffer.writef32(data, at + 8, position.Y);
+				buffer.writef32(data, at + 12, position.Z);
+				buffer.writef32(data, at + 16, x);
+				buffer.writef32(data, at + 20, y);
+				buffer.writef32(data, at + 24, z);
+				at += 28;
+			}
+			remote.FireClient(player, data);
 		}
-		remote.FireClient(player, data);
 	};
 });
 
@@ -122,7 +125,7 @@ function remoBytes(context: Context): Figures {
 /** `players` move together between two areas of `objects` each. */
 function changeArea(players: number, objects: number) {
 	return (context: Context): Figures => {
-		const stage = new Stage(context, players);
+		const stage = new Stage(context, players, 1, 1);
 		stage.spawn(objects * 2, (index) => index % 2);
 		stage.settle();
 		const [totals, worst, worstOnClient]: number[][] = [[], [], []];
@@ -135,7 +138,7 @@ function changeArea(players: number, objects: number) {
 			});
 			totals.push(sum(server));
 			worst.push(math.max(...server));
-			worstOnClient.push(math.max(...clients) / players);
+			worstOnClient.push(math.max(...clients));
 		}
 		return {
 			"µs an object gained or lost": (median(totals) / (players * objects * 2)) * 1e6,

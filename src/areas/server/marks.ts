@@ -1,3 +1,4 @@
+//!native
 //!optimize 2
 import { Channel } from "../../wire/protocol";
 import type { Entity, Marks, Place, Viewer, World } from "./world";

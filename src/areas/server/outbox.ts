@@ -1,3 +1,4 @@
+//!native
 //!optimize 2
 import { numberMessage, ToClient } from "../../wire/protocol";
 import { attach, Attachments } from "../../wire/references";

@@ -1,3 +1,4 @@
+//!native
 //!optimize 2
 import { fail, show } from "../../support/errors";
 import { Channel } from "../../wire/protocol";

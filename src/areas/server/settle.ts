@@ -1,3 +1,4 @@
+//!native
 //!optimize 2
 import { closeWriter, openWriter, writeByte, writeRaw, writeVarint } from "../../wire/bytes";
 import { writePose } from "../../wire/pose";
@@ -74,9 +75,9 @@ function announce(world: World, viewer: Viewer, { key }: Place): void {
 function reviewSight(world: World, viewer: Viewer): LuaTuple<[gained: number[], lost: number[]]> {
 	const gained: number[] = [];
 	const lost: number[] = [];
-	const review = (entities: ReadonlySet<Entity>) => {
+	const review = (entities: ReadonlySet<Entity>, shared: boolean) => {
 		for (const entity of entities) {
-			const sees = seenThrough(viewer, entity) !== undefined;
+			const sees = (shared && !entity.hidden) || seenThrough(viewer, entity) !== undefined;
 			if (sees === entity.viewers.has(viewer)) continue;
 			if (sees) {
 				entity.viewers.add(viewer);
@@ -93,9 +94,9 @@ function reviewSight(world: World, viewer: Viewer): LuaTuple<[gained: number[], 
 		if (reviewed.has(place)) continue;
 		reviewed.add(place);
 		announce(world, viewer, place);
-		review(place.objects);
+		review(place.objects, place.members.has(viewer));
 	}
-	review(viewer.recheck);
+	review(viewer.recheck, false);
 	viewer.touched.clear();
 	viewer.recheck.clear();
 	// A set's order depends on what else it holds. The order of ids tells nothing, and is that of creation.
