@@ -8,8 +8,12 @@ export function onKey(key: Enum.KeyCode, action: () => void): void {
 	ContextActionService.BindAction(key.Name, handle, false, key);
 }
 
-/** Shows a line at the top of the screen. */
+/** Shows a line at the top of the screen for a few seconds. */
 export function announce(text: string): void {
 	const hud = Players.LocalPlayer.WaitForChild("PlayerGui").WaitForChild("Hud");
-	(hud.WaitForChild("Banner") as TextLabel).Text = text;
+	const banner = hud.WaitForChild("Banner") as TextLabel;
+	banner.Text = text;
+	task.delay(4, () => {
+		if (banner.Text === text) banner.Text = "";
+	});
 }

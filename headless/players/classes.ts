@@ -51,6 +51,11 @@ defineClass("Player", {
 	methods: {
 		LoadCharacter: loadCharacter,
 		LoadCharacterAsync: loadCharacter,
+		DistanceFromCharacter: (player, point: Vector3) => {
+			const character = referenced(player, "Character");
+			const head = character && findChild(character, "Head");
+			return head ? vector.magnitude(point.sub(head.props.Position as Vector3)) : 0;
+		},
 		Kick: (player) => player.peer.shared.kick(player),
 	},
 	reparented: (player) => {

@@ -35,7 +35,8 @@ export class Drawing {
 
 	/** Draws these pieces, nearest first, and no others. Returns how many zones they are of. */
 	public draw(pieces: readonly Piece[]): number {
-		const [statuses, zones] = statusesOf(pieces);
+		const ordered = statusesOf(pieces);
+		const statuses = new Map(ordered.map((status) => [status.piece.zone, status]));
 		const old = this.figures;
 		this.figures = new Map();
 		for (const piece of pieces) {
@@ -46,7 +47,7 @@ export class Drawing {
 		}
 		for (const [, { wireframe }] of old) wireframe.Destroy();
 
-		const labelled = new Set(zones.filter((_, index) => index < MOST_LABELS));
+		const labelled = new Set(ordered.filter((_, index) => index < MOST_LABELS).map(({ piece }) => piece.zone));
 		for (const [zone, { gui }] of this.signs) {
 			if (labelled.has(zone)) continue;
 			gui.Destroy();
@@ -60,7 +61,7 @@ export class Drawing {
 			gui.StudsOffsetWorldSpace = piece.centre;
 			this.signs.set(zone, { gui, label, piece });
 		}
-		return zones.size();
+		return ordered.size();
 	}
 
 	/** Brings what is drawn to where its pieces are now. */

@@ -17,6 +17,7 @@ export class Panel {
 	private readonly gui: ScreenGui | BillboardGui;
 	private readonly label: TextLabel;
 	private readonly totals = new Map<string, number>();
+	private placed = false;
 
 	constructor(
 		parent: Instance,
@@ -38,9 +39,10 @@ export class Panel {
 		const { gui } = this;
 		if (gui.IsA("BillboardGui")) {
 			gui.StudsOffsetWorldSpace = Workspace.CurrentCamera?.CFrame.mul(SERVER_OFFSET) ?? SERVER_OFFSET;
-		} else if (gui.Parent === undefined) {
+		} else if (!this.placed) {
 			// A script in ReplicatedFirst may run before there is a PlayerGui.
 			gui.Parent = Players.LocalPlayer.FindFirstChildOfClass("PlayerGui");
+			this.placed = gui.Parent !== undefined;
 		}
 	}
 

@@ -42,8 +42,8 @@ function describe(zone: Core, piece: Piece, occupants: ReadonlySet<Occupant>): S
 	return { colour: !enabled ? DISABLED : names.isEmpty() ? EMPTY : OCCUPIED, text: lines.join("\n"), piece };
 }
 
-/** The status of each zone that has one of the pieces, and those zones in the order of the pieces. */
-export function statusesOf(pieces: readonly Piece[]): LuaTuple<[Map<Core, Status>, Core[]]> {
+/** The status of each zone that has one of the pieces, in the order of the pieces. */
+export function statusesOf(pieces: readonly Piece[]): Status[] {
 	const zones = new Array<Core>();
 	const found = new Map<Core, { piece: Piece; occupants: Set<Occupant> }>();
 	for (const piece of pieces) {
@@ -63,7 +63,5 @@ export function statusesOf(pieces: readonly Piece[]): LuaTuple<[Map<Core, Status
 			}
 		}
 	}
-	const statuses = new Map<Core, Status>();
-	for (const [zone, { piece, occupants }] of found) statuses.set(zone, describe(zone, piece, occupants));
-	return $tuple(statuses, zones);
+	return zones.map((zone) => describe(zone, found.get(zone)!.piece, found.get(zone)!.occupants));
 }

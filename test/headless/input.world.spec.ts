@@ -35,6 +35,14 @@ export = () => {
 		expectEqual(log, [true, true]);
 	});
 
+	it("measures a player's distance from the head, and gives 0 without a character", () => {
+		const alice = setUp().world.join("Alice", { at: Vector3.zero });
+		const point = (alice.character.FindFirstChild("Head") as BasePart).Position.add(new Vector3(3, 0, 4));
+		expectEqual(alice.player.DistanceFromCharacter(point), 5);
+		alice.despawn();
+		expectEqual(alice.player.DistanceFromCharacter(point), 0);
+	});
+
 	it("keeps a wireframe's lines in the colour they were added in, until it is cleared", () => {
 		const [red, from, to] = [new Color3(1, 0, 0), Vector3.zero, Vector3.one];
 		const wireframe = setUp().server.create("WireframeHandleAdornment", { Color3: red });

@@ -98,6 +98,20 @@ export = () => {
 		expectEqual(skeleton.Parent, undefined);
 	});
 
+	it("ignores a lever pulled from across the crypt", () => {
+		const lines: string[] = [];
+		const world = createWorld({ place, onLog: ({ message }) => lines.push(message) });
+		const alice = world.join("Alice", { at: new Vector3(10, 3, 0) });
+		world.join("Bob", { at: new Vector3(10, 3, 0) });
+		world.run(1);
+		lines.clear();
+		const prompt = alice.client.workspace.FindFirstChild("Lever")!.FindFirstChildOfClass("ProximityPrompt")!;
+		prompt.MaxActivationDistance = 100;
+		alice.trigger(prompt);
+		world.run(1);
+		expectEqual(lines, []);
+	});
+
 	it("shows and hides the overlay with V", () => {
 		const world = createWorld({ place, onLog: () => {} });
 		const alice = world.join("Alice", { at: new Vector3(-70, 3, 0) });
