@@ -1,5 +1,5 @@
 import { expectEqual, expectError, isCollected } from "../support/expect";
-import { zonecastOf } from "../support/world";
+import { PeerView, zonecastOf } from "../support/world";
 import { AllClients, AllClientsInArea, at, define, Guest, Scene, watch } from "./scene";
 
 export = () => {
@@ -30,6 +30,34 @@ export = () => {
 			monster.setState({ health: 99, name: "a long long name" });
 			scene.settle();
 			expectEqual(buffer.len(packets[0].args[0] as buffer), 6);
+		});
+
+		it("encodes a value once for all viewers, and loses only that value where a custom codec throws", () => {
+			const scene = new Scene();
+			let encodings = 0;
+			const defineSecond = (peer: PeerView) => {
+				const { defineNetwork, Schema } = zonecastOf(peer);
+				const encode = (value: number) => {
+					encodings += 1;
+					return value;
+				};
+				const level = Schema.custom(Schema.u8, encode, (value) => (value === 13 ? error("unlucky") : value));
+				return defineNetwork({ name: "Second", prefabs: { Sign: { state: { level, size: Schema.u8 } } } });
+			};
+			const server = new scene.zonecast.ServerNetwork(defineSecond(scene.world.server));
+			const clients = ["A", "B", "C"].map((name) => {
+				const peer = scene.join(name).participant.client;
+				return new (zonecastOf(peer).ClientNetwork)(defineSecond(peer));
+			});
+			const sign = server.instantiate("Sign", {
+				state: { level: 1, size: 1 },
+				areas: [scene.zonecast.Area.Everyone],
+			});
+			scene.settle();
+			sign.setState({ level: 13, size: 2 });
+			scene.settle();
+			for (const client of clients) expectEqual(client.getObject(sign.id)!.state, { size: 2 });
+			expectEqual([encodings, scene.world.takeErrors().size()], [2, 3]);
 		});
 
 		it("sets no field of a patch that has a bad one", () => {
