@@ -26,13 +26,6 @@ function price(counts: Counters): number {
 	return (queries + counts.filterEntriesQueried * 8 + counts.filterEntriesAssigned * 17) * 1e-9;
 }
 
-/** What the stand-in takes to copy one entry of a whitelist. That is priced, so it must not be timed as well. */
-function secondsPerEntry(world: World): number {
-	const params = new (world.server.globals.OverlapParams as typeof OverlapParams)();
-	const list = table.create(1000, world.server.workspace as Instance);
-	return sampled(() => time(() => (params.IncludeInstances = list))) / list.size();
-}
-
 function difference(after: Counters, before: Counters): Counters {
 	const counts = table.clone(after);
 	for (const [name, value] of pairs(before)) counts[name] -= value;
@@ -47,7 +40,6 @@ function measure(scene: Scene, contender: Contender, context: Context): Figures 
 	const bodies = scene.players ? ground.players(scene.occupants) : ground.walkers(scene.occupants);
 	const moving = scene.motion === "movingZones" ? parts.filter((_, index) => index % 5 === 0) : [];
 	const spare = scene.motion === "churn" ? ground.zoneParts(CHURN * 60) : [];
-	const entryCost = secondsPerEntry(world);
 	const idleFrame = sampled(() => time(() => world.step()));
 	const idleTimer = sampled(() => time(() => {}, server), 1001);
 
@@ -75,11 +67,10 @@ function measure(scene: Scene, contender: Contender, context: Context): Figures 
 		if (scene.motion === "teleports") for (const body of bodies) world.movePhysically(body, ground.spot());
 		else walk();
 		moveZones();
-		const { propertyReads, filterEntriesAssigned } = server.counters;
+		const { propertyReads } = server.counters;
 		let seconds = time(advance, server) - (step === undefined ? idleFrame : idleTimer);
 		if (spare.size() > 0) seconds += time(churn, server);
 		reads += server.counters.propertyReads - propertyReads;
-		seconds -= (server.counters.filterEntriesAssigned - filterEntriesAssigned) * entryCost;
 		if (step !== undefined) world.step();
 		frames += 1;
 		return seconds;
@@ -158,7 +149,9 @@ function workload(id: string, title: string, scene: Scene): Workload {
 		{ figure: PRICED, of: "QuickZone", over: "Zonecast Centre" },
 	];
 	if (scene.motion === undefined) {
-		contenders.push(entry("Positions only", positionsOnly), entry("ZonePlus", zonePlus));
+		contenders.push(entry("Positions only", positionsOnly));
+		// ZonePlus takes minutes to make 10,000 zones, so it runs that world at one rate only.
+		if (scene.zones < 10000 || scene.rate === 60) contenders.push(entry("ZonePlus", zonePlus));
 		targets.push(
 			{ figure: OWN, of: "Zonecast Point", over: "Positions only", atMost: 3 },
 			{ figure: PRICED, of: "ZonePlus", over: "Zonecast Centre", atLeast: 10 },

@@ -17,7 +17,7 @@ export interface Counters {
 	/** Entries written to filter lists. */
 	filterEntriesAssigned: number;
 	partsFound: number;
-	/** Real seconds spent inside queries. */
+	/** Real seconds spent inside queries, and in copying their filter lists. */
 	querySeconds: number;
 	propertyReads: number;
 	/** Connections that are live now. */

@@ -28,6 +28,7 @@ export function paramsOf(params: OverlapParams): Params {
 }
 
 function append(params: Params, key: FilterList, list: Instance[], entries: Instance[]): Instance[] {
+	const began = os.clock();
 	check(entries, "table", key);
 	for (const entry of entries) {
 		check(entry, "Instance", key);
@@ -35,6 +36,7 @@ function append(params: Params, key: FilterList, list: Instance[], entries: Inst
 	}
 	params.counters.filterEntriesAssigned += entries.size();
 	params.sets.delete(key);
+	params.counters.querySeconds += os.clock() - began;
 	return list;
 }
 
