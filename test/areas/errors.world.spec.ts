@@ -1,6 +1,8 @@
 import { expectEqual, expectError } from "../support/expect";
 import { createWorld, zonecastOf } from "../support/world";
 import { AllClients, AllClientsInArea, at, define, Scene, ServerOnly } from "./scene";
+// Only what a spec imports is compiled, and compiling that file checks the errors that the compiler must give.
+import type {} from "./types";
 
 const HERE = "errors.world.spec";
 const bad = (value: unknown) => value as never;
