@@ -116,8 +116,11 @@ export class Emitter<Args extends unknown[] = []> implements ReadonlySignal<Args
 	public Once(handler: (...args: Args) => void): Connection {
 		checkFunction(`${this.name}:Once`, handler);
 		const connection: Connection = this.Connect((...args) => {
+			// A handler that listens again at once must not find the owner starting afresh.
+			const placeholder = this.refusal === undefined ? this.Connect(() => {}) : undefined;
 			connection.Disconnect();
-			handler(...args);
+			task.spawn(handler, ...args);
+			placeholder?.Disconnect();
 		});
 		return connection;
 	}

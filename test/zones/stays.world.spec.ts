@@ -220,6 +220,21 @@ export = () => {
 			expectLog("Z +P", "Y +P");
 		});
 
+		it("that waits again at once hears of each stay once", () => {
+			const { server, Zone, cube, join, log, expectLog } = createScene();
+			const zone = new Zone(cube());
+			const person = join(IN);
+			server.task.spawn(() => {
+				while (true) log.push(zone.playerEntered.Wait()[0].Name);
+			});
+			expectLog("P");
+			expectLog();
+			person.teleport(OUT);
+			expectLog();
+			person.teleport(IN);
+			expectLog("P");
+		});
+
 		it("is run once by Once, and woken by Wait", () => {
 			const { Zone, cube, server, join, log, expectLog } = createScene();
 			const zone = new Zone(cube());
