@@ -25,6 +25,40 @@ export = () => {
 			expectLog("Z +B");
 		});
 
+		it("that is judged by its centre enters long after its touch, and again without a new one", () => {
+			const { ZoneController, roll, expectLog } = createPartScene({ detection: "Point" });
+			roll(atX(5.3));
+			expectLog();
+			expectLog();
+			roll(IN);
+			expectLog("Z +B");
+			roll(atX(5.3));
+			expectLog("Z -B moved");
+			expectLog();
+			roll(IN);
+			expectLog("Z +B");
+			roll(atX(5.3));
+			expectLog("Z -B moved");
+			roll(atX(6));
+			expectLog();
+			expect(ZoneController.getStats().occupants).to.equal(0);
+		});
+
+		it("is waited for when its touch of the next zone comes before its position", () => {
+			const { world, Zone, cube, watch, ball, roll, expectLog } = createPartScene({ accuracy: "Precise" });
+			const beyond = cube(20, { Name: "Y" });
+			watch(new Zone(beyond), "part");
+			roll(IN);
+			expectLog("Z +B");
+			ball.Position = atX(10);
+			world.forgeTouch(beyond, ball);
+			world.run(0.05);
+			// Anchored, it gives no touch of its own.
+			ball.Anchored = true;
+			ball.Position = atX(20);
+			expectLog("Z -B moved", "Y +B");
+		});
+
 		it("exits when it is destroyed", () => {
 			const { ball, roll, expectLog } = createPartScene();
 			roll(IN);

@@ -1,6 +1,8 @@
 // Loose parts. A touch or a query only says where to look: the part is then checked like an item, until it has gone.
 import { Workspace } from "@rbxts/services";
 import { delist, enlist, newWorklist } from "../../support/worklist";
+import { signedDistance } from "../../geometry/distance";
+import { scanBox } from "../../geometry/grid";
 import { boxVolume } from "../../geometry/solid";
 import { voidClearance } from "../buckets";
 import { counters } from "../counters";
@@ -8,16 +10,18 @@ import { INTERVALS } from "../enums";
 import { deliver } from "../events/delivery";
 import { partLane } from "../lanes";
 import { Watch, watchPresence } from "../presence";
-import { Core, Mover } from "../records";
-import { outlineOf } from "../space/pieces";
+import { Core, Kind, Mover } from "../records";
+import { grid, outlineOf } from "../space/pieces";
 import { isSolidPart } from "../space/shapes";
 import { ExitReason } from "../types";
-import { newMover } from "./bodies";
+import { locate, newMover } from "./bodies";
 import { addSensor, canBeTouched, mute, removeSensor, unmute } from "./canTouch";
 import { markStale, releaseMover } from "./movers";
 
 /** A client's touch can arrive before the position that caused it. */
 const LEAST_GRACE = 0.1;
+/** The engine may count parts this far apart as still touching. */
+const CONTACT = 0.25;
 /** A zone whose pieces fill less of its bounds than this is searched piece by piece. */
 const SPARSE = 1 / 16;
 
@@ -25,7 +29,7 @@ interface Visitor {
 	readonly mover: Mover;
 	readonly presence: Watch;
 	/** Until then it is kept even if it is far away, so that more touches from it cost nothing. */
-	readonly keptUntil: number;
+	keptUntil: number;
 }
 
 /** How one zone finds its visitors. */
@@ -51,16 +55,32 @@ function forget(part: BasePart, reason: ExitReason): void {
 }
 
 function visit(part: BasePart): void {
-	if (visitors.has(part) || part.Anchored || !isSolidPart(part) || !part.IsDescendantOf(Workspace)) return;
-	if (partLane.zoneCount === 0) return;
+	const keptUntil = clock + math.max(partLane.interval, LEAST_GRACE);
+	const known = visitors.get(part);
+	if (known !== undefined) {
+		known.keptUntil = keptUntil;
+		return;
+	}
+	if (partLane.zoneCount === 0 || part.Anchored || !isSolidPart(part) || !part.IsDescendantOf(Workspace)) return;
 	const mover = newMover(part, partLane);
 	const presence = watchPresence(part, () => {
 		if (visitors.get(part)?.mover !== mover || part.IsDescendantOf(Workspace)) return;
 		forget(part, "despawned");
 		deliver();
 	});
-	visitors.set(part, { mover, presence, keptUntil: clock + math.max(partLane.interval, LEAST_GRACE) });
+	visitors.set(part, { mover, presence, keptUntil });
 	markStale(mover);
+}
+
+/** A part that is out by `Point` may still touch the zone, and then gives no new touch when it goes further in. */
+function mayBeTouching(mover: Mover): boolean {
+	const position = locate(mover);
+	const reach = mover.outer + CONTACT;
+	for (const index of $range(1, scanBox(grid, position, Vector3.one.mul(reach)))) {
+		const piece = grid.hits[index - 1];
+		if ((piece.zone.mask & Kind.Part) !== 0 && signedDistance(piece, position, reach) <= reach) return true;
+	}
+	return false;
 }
 
 function settled(mover: Mover): void {
@@ -70,7 +90,7 @@ function settled(mover: Mover): void {
 	if (quiet) mute(part);
 	else unmute(part);
 	if (mover.nearby || mover.body === false) return;
-	if (clock >= visitors.get(part)!.keptUntil) forget(part, "moved");
+	if (clock >= visitors.get(part)!.keptUntil && !mayBeTouching(mover)) forget(part, "moved");
 	else voidClearance(mover);
 }
 
