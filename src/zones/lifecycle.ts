@@ -6,6 +6,7 @@ import { review } from "./activity";
 import { destroyPrivateWorld, privateWorld } from "./checks/privateWorld";
 import { postClose } from "./events/delivery";
 import { leaveGroup } from "./groups";
+import { searchAtNextStep } from "./occupants/visitors";
 import { Core, Settings } from "./records";
 import { removeRoot, syncParts } from "./space/containers";
 import { dropPiece } from "./space/motion";
@@ -58,6 +59,7 @@ export function liveCore(call: string, handle: unknown): Core {
 
 export function changeSettings(zone: Core, changes: Partial<Settings>): void {
 	review(zone, { ...zone.settings, ...changes });
+	searchAtNextStep(zone);
 	if (changes.autoUpdate === true) syncParts(zone);
 	if (changes.enabled === false) flush();
 }

@@ -59,6 +59,23 @@ export = () => {
 			expectLog("Z -B moved", "Y +B");
 		});
 
+		it("is found by a frozen zone whose part has gone elsewhere", () => {
+			const { zone, part, roll, expectLog } = createPartScene();
+			zone.autoUpdate = false;
+			part.Position = atX(-200);
+			expectLog();
+			roll(IN);
+			expectLog("Z +B");
+		});
+
+		it("is found within an accuracy that has just been raised", () => {
+			const { zone, part, roll, expectLog } = createPartScene({ accuracy: "Low" });
+			part.CanTouch = false;
+			zone.setAccuracy("High");
+			roll(IN);
+			expectLog("Z +B");
+		});
+
 		it("exits when it is destroyed", () => {
 			const { ball, roll, expectLog } = createPartScene();
 			roll(IN);

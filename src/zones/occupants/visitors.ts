@@ -140,6 +140,14 @@ export function searchAgain(zone: Core): void {
 	scouts.get(zone)?.changed();
 }
 
+/** Its settings decide whether touches are enough, and how long a search may wait. */
+export function searchAtNextStep(zone: Core): void {
+	const scout = scouts.get(zone);
+	if (scout === undefined) return;
+	scout.dueAt = 0;
+	scout.changed();
+}
+
 export function runScouts(dt: number): void {
 	clock += dt;
 	if (searching.items === false) return;
