@@ -174,6 +174,16 @@ export = () => {
 			expect(part.CanTouch).to.equal(false);
 		});
 
+		it("of a zone's part is put back when a handler of that change destroys the zone", () => {
+			const { Zone, cube, expectLog } = createScene();
+			const part = cube(0, { CanTouch: false });
+			const zone = new Zone(part);
+			part.GetPropertyChangedSignal("CanTouch").Connect(() => zone.destroy());
+			zone.observeParts(() => {});
+			expectLog();
+			expectEqual([zone.destroyed, part.CanTouch], [true, false]);
+		});
+
 		it("of a visitor is left alone by default", () => {
 			const { ball, roll, expectLog } = createPartScene();
 			roll(IN);

@@ -117,18 +117,20 @@ export function findLooseParts(zone: Core): Set<BasePart> {
 }
 
 /** Gives each of the zone's parts a sensor. Returns whether touches alone will find every visitor from now on. */
-function placeSensors({ zone, sensed, changed }: Scout): boolean {
+function placeSensors(scout: Scout): boolean {
+	const { zone, sensed, changed } = scout;
 	for (const part of sensed) {
 		if (zone.parts.has(part)) continue;
 		sensed.delete(part);
 		removeSensor(part, changed);
 	}
 	let touchable = zone.settings.autoUpdate;
-	// CanTouch is written below, and a game's handler of that may change the zone.
+	// CanTouch is written here, and a game's handler of that may change or destroy the zone.
 	for (const { part } of table.clone(zone.pieces)) {
-		if (part !== undefined && !sensed.has(part) && scouts.has(zone)) {
-			sensed.add(part);
+		if (part !== undefined && !sensed.has(part) && scouts.get(zone) === scout) {
 			addSensor(part, changed, visit);
+			if (scouts.get(zone) === scout) sensed.add(part);
+			else removeSensor(part, changed);
 		}
 		touchable &&= part !== undefined && canBeTouched(part);
 	}
