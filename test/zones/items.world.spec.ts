@@ -164,6 +164,23 @@ export = () => {
 			expectEqual([zone.getItems(), server.countHeartbeatConnections()], [[], 0]);
 		});
 
+		it("may untrack an item that was destroyed, or destroy the zones that tracked it", () => {
+			const { Zone, cube, loose, log, expectLog } = createScene();
+			const item = loose("I", 0);
+			const zones = [1, 2, 3, 4].map(() => new Zone(cube()));
+			for (const zone of zones) {
+				zone.trackItem(item);
+				zone.onItemExit(item, () => {
+					for (const other of zones) if (!other.destroyed) other.untrackItem(item);
+					zone.destroy();
+					log.push("gone");
+				});
+			}
+			expectLog();
+			item.Destroy();
+			expectLog("gone", "gone", "gone", "gone");
+		});
+
 		it("notice an item that crosses before its first check, or is destroyed", () => {
 			const { server, Zone, cube, loose, log, expectLog } = createScene();
 			const zone = new Zone(cube());

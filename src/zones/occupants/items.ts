@@ -45,10 +45,9 @@ function forget(item: Item, reason: ExitReason): void {
 	trackedItems.delete(item);
 	tracked.presence?.Disconnect();
 	releaseMover(tracked.mover, reason);
-	for (const holder of tracked.holders) {
-		holder.items.delete(item);
-		holder.lost?.(item);
-	}
+	for (const holder of tracked.holders) holder.items.delete(item);
+	// Users' code runs from here, and must find no claim left.
+	for (const holder of tracked.holders) holder.lost?.(item);
 }
 
 function sweepObjects(): void {
