@@ -20,6 +20,7 @@ let automatic = true;
 let updateListeners = 0;
 let busy = false;
 let clock = 0;
+let steps = 0;
 
 const awaitingUpdate = newWorklist<Core>();
 const lastUpdates = setmetatable(new Map<Core, number>(), { __mode: "k" });
@@ -39,6 +40,7 @@ function announceUpdates(): void {
 
 function advance(dt: number): void {
 	clock += dt;
+	steps += 1;
 	// Most steps have none of these to do, and a call costs more than a look.
 	if (polledZones.count > 0) pollZones(true);
 	if (changedZones.count > 0) {
@@ -56,7 +58,10 @@ function advance(dt: number): void {
 	const chores = afterwards;
 	afterwards = undefined;
 	finishRound();
-	if (chores !== undefined) for (const chore of chores) chore();
+	if (chores !== undefined) {
+		for (const chore of chores) chore();
+		syncHeartbeat();
+	}
 	if (awaitingUpdate.count > 0) announceUpdates();
 }
 
@@ -80,18 +85,20 @@ export function flush(): void {
 	exclusively(finishRound, 0);
 }
 
+export function stepsBegun(): number {
+	return steps;
+}
+
 /** Runs the chore once the next step has announced its changes. */
 export function afterNextStep(chore: () => void): void {
 	(afterwards ??= []).push(chore);
+	syncHeartbeat();
 }
 
 /** Connects to Heartbeat if there is work for it, and disconnects if there is none. */
 export function syncHeartbeat(): void {
-	const needed = activeLanes.size() > 0 || updateListeners > 0;
-	if (!needed) {
-		takeAll(awaitingUpdate);
-		afterwards = undefined;
-	}
+	const needed = activeLanes.size() > 0 || updateListeners > 0 || afterwards !== undefined;
+	if (!needed) takeAll(awaitingUpdate);
 	if (needed && automatic) {
 		heartbeat ??= connectLasting(RunService.Heartbeat, step);
 	} else {

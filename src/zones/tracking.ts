@@ -6,12 +6,14 @@ import { hurry, itemLane } from "./lanes";
 import { checkItem, Holder, holdItem, releaseItem, trackedItems } from "./occupants/items";
 import { touchedParts } from "./questions/occupancy";
 import { Core, Kind } from "./records";
-import { afterNextStep } from "./stepper";
+import { afterNextStep, stepsBegun } from "./stepper";
 import { Item } from "./types";
 
 interface Wait {
 	readonly forEnter: boolean;
 	readonly callback: () => void;
+	/** `stepsBegun` when it began. Until the next step, what is announced may be older than the wait. */
+	readonly since: number;
 }
 
 interface Waits extends Holder {
@@ -38,13 +40,12 @@ function answer(zone: Core, item: Item, entered: boolean, gone = false): void {
 	const waits = waiting.get(zone);
 	const all = waits?.byItem.get(item);
 	if (waits === undefined || all === undefined) return;
-	const left = gone ? [] : all.filter((wait) => wait.forEnter !== entered);
+	const isAnswered = (wait: Wait) => wait.forEnter === entered && (gone || wait.since < stepsBegun());
+	const left = gone ? [] : all.filter((wait) => !isAnswered(wait));
 	if (left.size() > 0) waits.byItem.set(item, left);
 	else waits.byItem.delete(item);
 	// The callback may well track the item itself, so it is let go only afterwards.
-	for (const wait of all) {
-		if (wait.forEnter === entered) task.spawn(wait.callback);
-	}
+	for (const wait of all.filter(isAnswered)) task.spawn(wait.callback);
 	if (!waits.byItem.has(item)) releaseItem(waits, item);
 	if (!waits.byItem.isEmpty() || waiting.get(zone) !== waits) return;
 	waiting.delete(zone);
@@ -69,7 +70,7 @@ export function waitForItem(call: string, zone: Core, item: Item, forEnter: bool
 		return;
 	}
 	const waits = waiting.get(zone) ?? startWaiting(zone);
-	waits.byItem.set(item, [...(waits.byItem.get(item) ?? []), { forEnter, callback }]);
+	waits.byItem.set(item, [...(waits.byItem.get(item) ?? []), { forEnter, callback, since: stepsBegun() }]);
 	holdItem(waits, item);
 	// The item may cross before a check has seen it on this side, and there is then no event.
 	const mover = trackedItems.get(item)!.mover;

@@ -181,6 +181,35 @@ export = () => {
 			expectLog("gone", "gone", "gone", "gone");
 		});
 
+		it("are not answered by what happened before they were called", () => {
+			const { Zone, cube, loose, log, expectLog } = createScene();
+			const zone = new Zone(cube());
+			const [bounced, settling] = [loose("A", 0), loose("B", 50)];
+			zone.observeItems((item) => {
+				if (item !== bounced) return;
+				bounced.Position = OUT;
+				zone.onItemEnter(bounced, () => log.push("A entered"));
+			});
+			zone.trackItem(bounced);
+			expectLog();
+
+			zone.onItemEnter(settling, () => log.push("B entered"));
+			zone.itemEntered.Once(() => zone.onItemExit(settling, () => log.push("B exited")));
+			settling.Position = IN;
+			expectLog("B entered");
+			settling.Position = OUT;
+			expectLog("B exited");
+		});
+
+		it("count a zone that is disabled before the next step as exited", () => {
+			const { server, Zone, cube, loose, log, expectLog } = createScene();
+			const zone = new Zone(cube());
+			zone.onItemExit(loose("I", 0), () => log.push("exited"));
+			zone.setEnabled(false);
+			expectLog("exited");
+			expect(server.countHeartbeatConnections()).to.equal(0);
+		});
+
 		it("notice an item that crosses before its first check, or is destroyed", () => {
 			const { server, Zone, cube, loose, log, expectLog } = createScene();
 			const zone = new Zone(cube());
