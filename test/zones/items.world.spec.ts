@@ -123,6 +123,21 @@ export = () => {
 			expectLog("Z -X moved");
 		});
 
+		it("that is a table and throws when it is read is nowhere, and holds up no other", () => {
+			const { Zone, cube, loose, watch, expectLog } = createScene();
+			const zone = watch(new Zone(cube()), "item", "Z");
+			const strict = { __index: (_: unknown, key: unknown) => error(`no member ${key}`) };
+			const item = setmetatable({ Name: "T", Position: IN as Vector3 | undefined }, strict);
+			const other = loose("I", 50);
+			zone.trackItem(item as { Position: Vector3 });
+			zone.trackItem(other);
+			expectLog("Z +T");
+			item.Position = undefined;
+			expectLog("Z -T moved");
+			other.Position = IN;
+			expectLog("Z +I");
+		});
+
 		it("comes and goes with a tracked tag", () => {
 			const { server, ZoneController, item, expectLog } = createItemScene();
 			server.create("Folder", { Parent: server.workspace }).AddTag("Npc");

@@ -23,8 +23,20 @@ export const SPECK: Limb = {
 	cframe: CFrame.identity,
 };
 
+function index(subject: object, key: string): unknown {
+	return (subject as Record<string, unknown>)[key];
+}
+
+/** Reads from a user's table, whose metatable may throw. */
+export function memberOf(subject: object, key: string): unknown {
+	const own = rawget(subject, key);
+	if (own !== undefined) return own;
+	const [ok, inherited] = pcall(index, subject, key);
+	return ok ? inherited : undefined;
+}
+
 function positionOf(subject: Locatable): Vector3 {
-	return subject.getCFrame().Position;
+	return subject.destroyed ? NOWHERE : subject.getCFrame().Position;
 }
 
 function readerFor(subject: Occupant): (() => Vector3) | false {
@@ -37,11 +49,11 @@ function readerFor(subject: Occupant): (() => Vector3) | false {
 	if (isLocatable(subject)) {
 		return () => {
 			const [ok, position] = pcall(positionOf, subject);
-			return ok && !subject.destroyed && typeIs(position, "Vector3") ? position : NOWHERE;
+			return ok && typeIs(position, "Vector3") ? position : NOWHERE;
 		};
 	}
 	return () => {
-		const position: unknown = (subject as Positioned).Position;
+		const position = memberOf(subject, "Position");
 		return typeIs(position, "Vector3") ? position : NOWHERE;
 	};
 }
@@ -53,7 +65,7 @@ function pointOf(subject: Occupant): Positioned | false {
 }
 
 export function isLocatable(value: unknown): value is Locatable {
-	return typeIs(value, "table") && typeIs((value as { getCFrame?: unknown }).getCFrame, "function");
+	return typeIs(value, "table") && typeIs(memberOf(value, "getCFrame"), "function");
 }
 
 export function newMover(subject: Occupant, lane: Lane): Mover {

@@ -5,8 +5,8 @@ import { itemLane } from "../lanes";
 import { Watch, watchPresence } from "../presence";
 import { Mover } from "../records";
 import { isSolidPart } from "../space/shapes";
-import { ExitReason, Item, Positioned } from "../types";
-import { isLocatable, newMover } from "./bodies";
+import { ExitReason, Item } from "../types";
+import { isLocatable, memberOf, newMover } from "./bodies";
 import { markStale, releaseMover } from "./movers";
 
 /** Someone's claim on some items. Items that go are taken out of it. */
@@ -30,7 +30,7 @@ export function isItem(value: unknown): value is Item {
 	if (typeIs(value, "Instance")) {
 		return isSolidPart(value) || value.IsA("Model") || value.IsA("Attachment") || value.IsA("Camera");
 	}
-	return isLocatable(value) || (typeIs(value, "table") && typeIs((value as Positioned).Position, "Vector3"));
+	return isLocatable(value) || (typeIs(value, "table") && typeIs(memberOf(value, "Position"), "Vector3"));
 }
 
 export function checkItem(call: string, value: unknown): void {
@@ -58,8 +58,8 @@ function sweepObjects(): void {
 }
 
 /** Lets go of an object that says it is destroyed, and tells whether it did. */
-export function forgetIfDestroyed(item: Item): boolean {
-	if (!isLocatable(item) || item.destroyed !== true) return false;
+function forgetIfDestroyed(item: Item): boolean {
+	if (!isLocatable(item) || memberOf(item, "destroyed") !== true) return false;
 	forget(item, "despawned");
 	return true;
 }
