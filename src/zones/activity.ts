@@ -8,6 +8,7 @@ import { markStale, refreshStale } from "./occupants/movers";
 import { followPlayers } from "./occupants/players";
 import { followVisitors, startScouting, stopScouting } from "./occupants/visitors";
 import { Channel, Core, Group, Kind, Lane, Link, Settings } from "./records";
+import { refresh } from "./space/motion";
 import { disturbZone, grid } from "./space/pieces";
 import { syncHeartbeat } from "./stepper";
 
@@ -88,6 +89,8 @@ export function review(zone: Core, settings: Settings = zone.settings): void {
 	zone.mask = mask;
 	tally(zone, 1);
 	if ((before | mask) === 0) return;
+	// Steps have not been polling it, and a check may come before the next one.
+	if (before === 0 && zone.polled !== undefined) refresh(zone);
 
 	for (const lane of lanes) {
 		if (((before | mask) & lane.kind) === 0) continue;

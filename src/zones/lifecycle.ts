@@ -9,7 +9,7 @@ import { leaveGroup } from "./groups";
 import { searchAtNextStep } from "./occupants/visitors";
 import { Core, Settings } from "./records";
 import { removeRoot, syncParts } from "./space/containers";
-import { dropPiece } from "./space/motion";
+import { dropPiece, refresh } from "./space/motion";
 import { changedZones } from "./space/pieces";
 import { countUpdateListeners, flush } from "./stepper";
 import { releaseItems } from "./tracking";
@@ -58,6 +58,7 @@ export function liveCore(call: string, handle: unknown): Core {
 }
 
 export function changeSettings(zone: Core, changes: Partial<Settings>): void {
+	if (changes.autoUpdate === false) refresh(zone, math.huge);
 	review(zone, { ...zone.settings, ...changes });
 	searchAtNextStep(zone);
 	if (changes.autoUpdate === true) syncParts(zone);

@@ -157,6 +157,18 @@ export = () => {
 			expectLog();
 		});
 
+		it("and is not checked where it was before anything listened", () => {
+			const { Zone, cube, loose, watch, expectLog } = createScene();
+			const part = cube(0, { Name: "Z" });
+			const zone = new Zone(part);
+			zone.trackItem(loose("I", 0));
+			expect(zone.getItems().size()).to.equal(1);
+			part.Position = OUT;
+			expectLog();
+			watch(zone, "item").bindToGroup("rooms");
+			expectLog();
+		});
+
 		it("only once autoUpdate is on again", () => {
 			const { server, Zone, cube, watch, join, expectLog } = createScene();
 			const folder = server.create("Folder", { Name: "Z", Parent: server.workspace });
@@ -183,6 +195,15 @@ export = () => {
 	});
 
 	describe("a zone made with autoUpdate off", () => {
+		it("is where its part had just been moved to", () => {
+			const { Zone, cube } = createScene();
+			const part = cube();
+			const zone = new Zone(part);
+			part.Position = OUT;
+			zone.autoUpdate = false;
+			expectEqual([zone.findPoint(OUT), zone.findPoint(IN)], [true, false]);
+		});
+
 		it("has the parts that were there, where they were", () => {
 			const { world, Zone, cube } = createScene();
 			const part = cube();

@@ -89,10 +89,10 @@ export function pollZones(listenedOnly: boolean): void {
 	}
 }
 
-/** Brings one zone up to date, before a question about it. */
-export function refresh(zone: Core): void {
+/** Brings one zone up to date. If it has at most `most` pieces, that includes changes whose signal is still to come. */
+export function refresh(zone: Core, most = FEW_PIECES): void {
 	if (zone.polled !== undefined) poll(zone, os.clock());
-	if (zone.pieces.size() > FEW_PIECES || !zone.settings.autoUpdate) return;
+	if (zone.pieces.size() > most || !zone.settings.autoUpdate) return;
 	for (const piece of zone.pieces) {
 		const part = piece.part;
 		if (part !== undefined && piece.connection !== false) reread(piece, part, true, part.IsA("Part"));
