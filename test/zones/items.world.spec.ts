@@ -138,6 +138,16 @@ export = () => {
 			expectLog("Z +I");
 		});
 
+		it("is found in the moment that it grows into a zone", () => {
+			const { Zone, cube, loose, watch, expectLog } = createScene();
+			const zone = watch(new Zone(cube()), "item", "Z");
+			const item = loose("I", 10);
+			zone.trackItem(item);
+			expectLog();
+			item.Size = Vector3.one.mul(12);
+			expectEqual([zone.findItem(item), zone.getItems()], [true, [item]]);
+		});
+
 		it("comes and goes with a tracked tag", () => {
 			const { server, ZoneController, item, expectLog } = createItemScene();
 			server.create("Folder", { Parent: server.workspace }).AddTag("Npc");

@@ -322,6 +322,20 @@ export = () => {
 			expectLog("moved");
 		});
 
+		it("the local player is found in a margin, whatever other zones listen for", () => {
+			const { world, join } = createScene();
+			const person = join(IN, { client: true });
+			const { Zone, ZoneController } = zonecastOf(person.client);
+			const zone = Zone.fromRegion(CFrame.identity, Vector3.one.mul(10), { exitMargin: 10 });
+			zone.observeLocalPlayer(() => {});
+			Zone.fromRegion(new CFrame(OUT), Vector3.one).observePlayers(() => {});
+			world.run(0.2);
+			person.teleport(new Vector3(10, 0, 0));
+			world.run(0.2);
+			const touching = ZoneController.getTouchingZones(person.client.players.LocalPlayer);
+			expectEqual([zone.findLocalPlayer(), touching.size()], [true, 1]);
+		});
+
 		it("only one character is read when only local listeners are connected", () => {
 			const { world, join, log, expectLog } = createScene();
 			for (const index of $range(1, 99)) join(IN, { rig: "R6" }, `Q${index}`);

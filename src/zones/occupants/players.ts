@@ -2,16 +2,16 @@ import { Janitor } from "@rbxts/janitor";
 import { Players } from "@rbxts/services";
 import { connectLasting } from "../../support/lasting";
 import { deliver } from "../events/delivery";
-import { localPlayerLane, playerLane } from "../lanes";
+import { localPlayerLane } from "../lanes";
 import { Lane, Mover } from "../records";
 import { newMover } from "./bodies";
 import { markStale, releaseMover } from "./movers";
 
 const rosters = new Map<Lane, Map<Player, Mover>>();
 
-/** The player as the running checks know it, if any are running. */
-export function trackedPlayer(player: Player): Mover | undefined {
-	return rosters.get(playerLane)?.get(player) ?? rosters.get(localPlayerLane)?.get(player);
+/** The player as the lane's checks know it, if they are running. */
+export function trackedPlayer(player: Player, lane: Lane): Mover | undefined {
+	return rosters.get(lane)?.get(player);
 }
 
 /** Follows every player, or in the local lane only the local one. Returns the way to stop. */

@@ -4,7 +4,7 @@ import { Players } from "@rbxts/services";
 import { admit } from "../checks/admission";
 import { resolvePairs } from "../checks/engine";
 import { Scope, survey } from "../checks/survey";
-import { itemLane, partLane, playerLane, usesWholeBody } from "../lanes";
+import { itemLane, localPlayerLane, partLane, playerLane, usesWholeBody } from "../lanes";
 import { locate, newMover, readBody } from "../occupants/bodies";
 import { trackedItems } from "../occupants/items";
 import { refreshStale } from "../occupants/movers";
@@ -33,7 +33,7 @@ function scopeOf(zone: Core): Scope {
 }
 
 function trackedAs(subject: Occupant, lane: Lane): Mover | undefined {
-	if (lane === playerLane) return trackedPlayer(subject as Player);
+	if (lane === playerLane) return trackedPlayer(subject as Player, lane);
 	return (lane === itemLane ? trackedItems.get(subject as Item) : visitors.get(subject as BasePart))?.mover;
 }
 
@@ -47,7 +47,8 @@ function isFar(zone: Core, subject: Occupant, lane: Lane): boolean {
 	let reach: number;
 	if (tracked !== undefined && tracked.body !== false && !tracked.stale) {
 		if (tracked.model !== false && usesWholeBody(zone)) return false;
-		[position, reach] = [locate(tracked), tracked.outer];
+		// Nor may a change of size have been.
+		[position, reach] = [locate(tracked), tracked.root === false ? 0 : vector.magnitude(tracked.root.Size) / 2];
 	} else {
 		const root = lane === playerLane ? (subject as Player).Character?.FindFirstChild("HumanoidRootPart") : subject;
 		if (!typeIs(root, "Instance") || !root.IsA("BasePart") || (root !== subject && usesWholeBody(zone)))
@@ -58,17 +59,22 @@ function isFar(zone: Core, subject: Occupant, lane: Lane): boolean {
 	return vector.magnitude(position.sub(nearest)) > reach + zone.settings.exitMargin;
 }
 
-/** Starts a check, which `resolvePairs` and `admit` finish. Stays count, for they decide margins and groups. */
+/** Stays count, for they decide margins and groups. The set may be the tracked mover's own, and is never changed. */
+function borrowStays(mover: Mover, tracked: Mover | undefined): void {
+	if (tracked === undefined || tracked.stayCount === 0 || tracked.model !== mover.model) return;
+	mover.stays = mover.stayCount === 0 ? tracked.stays : new Set([...mover.stays, ...tracked.stays]);
+	mover.stayCount += tracked.stayCount;
+}
+
+/** Starts a check, which `resolvePairs` and `admit` finish. */
 function inquire(subject: Occupant, lane: Lane, scope: Scope, touching?: Piece[]): Mover {
 	const mover = newMover(subject, lane);
 	const tracked = trackedAs(subject, lane);
 	mover.jointed = tracked !== undefined && tracked.jointed;
 	mover.touching = touching;
 	readBody(mover);
-	if (tracked !== undefined && tracked.model === mover.model) {
-		mover.stays = tracked.stays;
-		mover.stayCount = tracked.stayCount;
-	}
+	borrowStays(mover, tracked);
+	if (lane === playerLane) borrowStays(mover, trackedPlayer(subject as Player, localPlayerLane));
 	if (mover.body !== false) survey(mover, locate(mover), scope);
 	return mover;
 }
