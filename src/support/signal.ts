@@ -100,8 +100,8 @@ export class Emitter<Args extends unknown[] = []> implements ReadonlySignal<Args
 	) {}
 
 	public Connect(handler: (...args: Args) => void): Connection {
-		if (!typeIs(handler, "function")) checkFunction(`${this.name}:Connect`, handler);
-		if (this.refusal !== undefined) fail(`${this.name}:Connect`, this.refusal);
+		if (!typeIs(handler, "function")) checkFunction(`${this.name}.Connect`, handler);
+		if (this.refusal !== undefined) fail(`${this.name}.Connect`, this.refusal);
 		const subscription = new Subscription(this as never, handler);
 		if (this.subscriptions !== false) {
 			this.subscriptions = [...this.subscriptions, subscription];
@@ -114,7 +114,7 @@ export class Emitter<Args extends unknown[] = []> implements ReadonlySignal<Args
 	}
 
 	public Once(handler: (...args: Args) => void): Connection {
-		checkFunction(`${this.name}:Once`, handler);
+		checkFunction(`${this.name}.Once`, handler);
 		const connection: Connection = this.Connect((...args) => {
 			// A handler that listens again at once must not find the owner starting afresh.
 			const placeholder = this.refusal === undefined ? this.Connect(() => {}) : undefined;

@@ -47,7 +47,7 @@ export function anyCore(call: string, handle: unknown): Core {
 	if (zone !== undefined) return zone;
 	return fail(
 		call,
-		`expected a zone, got ${show(handle)}; make one with Zone.new, and call its methods with a colon`,
+		`expected a zone, got ${show(handle)}; make one with new Zone, and in Luau call its methods with a colon`,
 	);
 }
 

@@ -202,8 +202,8 @@ export class Zone<Metadata = undefined, Accepted extends Occupant = Occupant> {
 	/** Makes a zone of a part, of all the parts under a Folder or Model as they come and go, or of an array of those. */
 	constructor(container: Container, options?: ZoneOptions<Metadata, Accepted>) {
 		const origin = container instanceof Origin ? (container as Origin) : undefined;
-		const roots = origin?.roots ?? readContainer("Zone.new", container);
-		const settings = readSettings(origin?.call ?? "Zone.new", options);
+		const roots = origin?.roots ?? readContainer("new Zone", container);
+		const settings = readSettings(origin?.call ?? "new Zone", options);
 		this.core = newCore(
 			this,
 			options?.name ?? origin?.name ?? (roots[0] as Instance | undefined)?.Name ?? "Zone",
@@ -217,14 +217,14 @@ export class Zone<Metadata = undefined, Accepted extends Occupant = Occupant> {
 
 	/** Runs for each player's stay, those already inside included. Returns the way to stop, which ends each run. */
 	public observePlayers(observer: Observer<[player: Player]>): () => void {
-		return observe("Zone:observePlayers", liveCore("Zone:observePlayers", this), Kind.Player, observer);
+		return observe("Zone.observePlayers", liveCore("Zone.observePlayers", this), Kind.Player, observer);
 	}
 
 	/** Like `observePlayers`, for the local player. Client only. */
 	public observeLocalPlayer(observer: Observer<[player: Player]>): () => void {
 		return observe(
-			"Zone:observeLocalPlayer",
-			liveCore("Zone:observeLocalPlayer", this),
+			"Zone.observeLocalPlayer",
+			liveCore("Zone.observeLocalPlayer", this),
 			Kind.LocalPlayer,
 			observer,
 		);
@@ -232,46 +232,46 @@ export class Zone<Metadata = undefined, Accepted extends Occupant = Occupant> {
 
 	/** Like `observePlayers`, for unanchored parts. */
 	public observeParts(observer: Observer<[part: BasePart]>): () => void {
-		return observe("Zone:observeParts", liveCore("Zone:observeParts", this), Kind.Part, observer);
+		return observe("Zone.observeParts", liveCore("Zone.observeParts", this), Kind.Part, observer);
 	}
 
 	/** Like `observePlayers`, for tracked items. */
 	public observeItems(observer: Observer<[item: Exclude<Accepted, Player>]>): () => void {
-		return observe("Zone:observeItems", liveCore("Zone:observeItems", this), Kind.Item, observer);
+		return observe("Zone.observeItems", liveCore("Zone.observeItems", this), Kind.Item, observer);
 	}
 
 	/** Whether the local player is inside now. Client only. */
 	public findLocalPlayer(): boolean {
-		const zone = liveCore("Zone:findLocalPlayer", this);
-		checkClient("Zone:findLocalPlayer");
+		const zone = liveCore("Zone.findLocalPlayer", this);
+		checkClient("Zone.findLocalPlayer");
 		return hasPlayer(zone, Players.LocalPlayer);
 	}
 
 	/** Whether the player is inside now, by the same rules as the events. */
 	public findPlayer(player: Player): boolean {
-		const zone = liveCore("Zone:findPlayer", this);
-		checkInstance("Zone:findPlayer", player, "Player");
+		const zone = liveCore("Zone.findPlayer", this);
+		checkInstance("Zone.findPlayer", player, "Player");
 		return hasPlayer(zone, player);
 	}
 
 	/** Whether the part, anchored or not, is inside now. Luau callers also get the zone's parts that it touches. */
 	public findPart(part: BasePart): boolean {
-		const zone = liveCore("Zone:findPart", this);
-		checkInstance("Zone:findPart", part, "BasePart");
+		const zone = liveCore("Zone.findPart", this);
+		checkInstance("Zone.findPart", part, "BasePart");
 		return answer(touchedParts(zone, part, partLane));
 	}
 
 	/** Whether the item, tracked or not, is inside now. Luau callers also get the zone's parts that it touches. */
 	public findItem(item: Item): boolean {
-		const zone = liveCore("Zone:findItem", this);
-		checkItem("Zone:findItem", item);
+		const zone = liveCore("Zone.findItem", this);
+		checkItem("Zone.findItem", item);
 		return answer(touchedParts(zone, item, itemLane));
 	}
 
 	/** Whether the point is inside. Luau callers also get the zone's parts that contain it. */
 	public findPoint(point: Vector3 | CFrame): boolean {
-		const zone = liveCore("Zone:findPoint", this);
-		const position = readPoint("Zone:findPoint", point);
+		const zone = liveCore("Zone.findPoint", this);
+		const position = readPoint("Zone.findPoint", point);
 		refresh(zone);
 		const pieces = zone.settings.enabled ? piecesAt(zone, position) : undefined;
 		return answer(pieces && partsOf(pieces));
@@ -279,106 +279,106 @@ export class Zone<Metadata = undefined, Accepted extends Occupant = Occupant> {
 
 	/** The players who are inside now, in no order. */
 	public getPlayers(): Player[] {
-		return playersIn(liveCore("Zone:getPlayers", this));
+		return playersIn(liveCore("Zone.getPlayers", this));
 	}
 
 	/** The unanchored parts that are inside now, in no order. */
 	public getParts(): BasePart[] {
-		return partsIn(liveCore("Zone:getParts", this));
+		return partsIn(liveCore("Zone.getParts", this));
 	}
 
 	/** The tracked items that are inside now, in no order. */
 	public getItems(): Exclude<Accepted, Player>[] {
-		return itemsIn(liveCore("Zone:getItems", this)) as Exclude<Accepted, Player>[];
+		return itemsIn(liveCore("Zone.getItems", this)) as Exclude<Accepted, Player>[];
 	}
 
 	/** A point drawn uniformly from the zone, or undefined if it is empty. Luau callers also get the parts there. */
 	public getRandomPoint(): Vector3 | undefined {
-		return drawPoint(liveCore("Zone:getRandomPoint", this));
+		return drawPoint(liveCore("Zone.getRandomPoint", this));
 	}
 
 	/** Studs from the point to the zone: 0 inside, `math.huge` if the zone is empty. A mesh counts as its box. */
 	public distanceTo(point: Vector3 | CFrame): number {
-		return distanceTo(liveCore("Zone:distanceTo", this), readPoint("Zone:distanceTo", point));
+		return distanceTo(liveCore("Zone.distanceTo", this), readPoint("Zone.distanceTo", point));
 	}
 
 	/** Has every zone watch for the item, until all who tracked it let go, or it is destroyed or leaves the DataModel. */
 	public trackItem(item: Item): void {
-		const zone = liveCore("Zone:trackItem", this);
-		checkItem("Zone:trackItem", item);
+		const zone = liveCore("Zone.trackItem", this);
+		checkItem("Zone.trackItem", item);
 		trackItem(zone, item);
 	}
 
 	/** Lets go of the item. It is harmless if this zone does not hold it. */
 	public untrackItem(item: Item): void {
-		const zone = liveCore("Zone:untrackItem", this);
-		if (!typeIs(item, "table")) checkItem("Zone:untrackItem", item);
+		const zone = liveCore("Zone.untrackItem", this);
+		if (!typeIs(item, "table")) checkItem("Zone.untrackItem", item);
 		untrackItem(zone, item);
 		flush();
 	}
 
 	/** Tracks the item until it is inside, then calls back once: at once if it already is. */
 	public onItemEnter(item: Item, callback: () => void): void {
-		waitForItem("Zone:onItemEnter", liveCore("Zone:onItemEnter", this), item, true, callback);
+		waitForItem("Zone.onItemEnter", liveCore("Zone.onItemEnter", this), item, true, callback);
 	}
 
 	/** Tracks the item until it is outside or gone, then calls back once: at once if it already is. */
 	public onItemExit(item: Item, callback: () => void): void {
-		waitForItem("Zone:onItemExit", liveCore("Zone:onItemExit", this), item, false, callback);
+		waitForItem("Zone.onItemExit", liveCore("Zone.onItemExit", this), item, false, callback);
 	}
 
 	/** Sets `accuracy`, by value or by name in any letter case. */
 	public setAccuracy(accuracy: Accuracy | keyof typeof Accuracy): void {
-		changeSettings(liveCore("Zone:setAccuracy", this), { accuracy: readAccuracy("Zone:setAccuracy", accuracy) });
+		changeSettings(liveCore("Zone.setAccuracy", this), { accuracy: readAccuracy("Zone.setAccuracy", accuracy) });
 	}
 
 	/** Sets both detections, by value or by name in any letter case. */
 	public setDetection(detection: Detection | keyof typeof Detection): void {
-		const zone = liveCore("Zone:setDetection", this);
-		const both = readDetection("Zone:setDetection", detection);
+		const zone = liveCore("Zone.setDetection", this);
+		const both = readDetection("Zone.setDetection", detection);
 		changeSettings(zone, { enterDetection: both, exitDetection: both });
 	}
 
 	/** While disabled, the zone contains nothing and no one. Its listeners stay connected. */
 	public setEnabled(enabled: boolean): void {
-		changeSettings(liveCore("Zone:setEnabled", this), { enabled: readBoolean("Zone:setEnabled", enabled) });
+		changeSettings(liveCore("Zone.setEnabled", this), { enabled: readBoolean("Zone.setEnabled", enabled) });
 	}
 
 	/** Moves a zone that has no parts. */
 	public setCFrame(cframe: CFrame): void {
-		const piece = ownShape("Zone:setCFrame", this);
-		reshape(piece, piece.shape, readCFrame("Zone:setCFrame", cframe), piece.half);
+		const piece = ownShape("Zone.setCFrame", this);
+		reshape(piece, piece.shape, readCFrame("Zone.setCFrame", cframe), piece.half);
 	}
 
 	/** Resizes a zone that has no parts, in studs. */
 	public setSize(size: Vector3): void {
-		const piece = ownShape("Zone:setSize", this);
-		reshape(piece, piece.shape, piece.cframe, readSize("Zone:setSize", size));
+		const piece = ownShape("Zone.setSize", this);
+		reshape(piece, piece.shape, piece.cframe, readSize("Zone.setSize", size));
 	}
 
 	/** Moves the zone into the group, which is made if need be. See `ZoneController.setGroup`. */
 	public bindToGroup(name: string): void {
-		joinGroup("Zone:bindToGroup", liveCore("Zone:bindToGroup", this), name);
+		joinGroup("Zone.bindToGroup", liveCore("Zone.bindToGroup", this), name);
 	}
 
 	/** Takes the zone out of its group, if it has one. */
 	public unbindFromGroup(): void {
-		leaveGroup(liveCore("Zone:unbindFromGroup", this));
+		leaveGroup(liveCore("Zone.unbindFromGroup", this));
 		flush();
 	}
 
 	/** Moves the container out of Workspace for good, into `worldModel`. It is then destroyed with the zone. */
 	public relocate(): void {
-		relocate(liveCore("Zone:relocate", this));
+		relocate(liveCore("Zone.relocate", this));
 	}
 
 	/** Ends every stay with `"destroyed"`, and disconnects everything. Calling it again is harmless. */
 	public destroy(): void {
-		destroyZone(anyCore("Zone:destroy", this));
+		destroyZone(anyCore("Zone.destroy", this));
 	}
 
 	/** The same as `destroy`. */
 	public Destroy(): void {
-		destroyZone(anyCore("Zone:Destroy", this));
+		destroyZone(anyCore("Zone.Destroy", this));
 	}
 }

@@ -159,15 +159,15 @@ export = () => {
 		const loose = <T>(value: T) => value as unknown as Record<string, Callback>;
 		const size = Vector3.one;
 		const cases: [string, (zone: AnyZone) => unknown, ...string[]][] = [
-			["a string as container", () => new Zone("Lobby" as never), "Zone.new", '"Lobby"', "Folder"],
-			["a number among parts", () => new Zone([5 as never]), "Zone.new", "5", "array of parts"],
+			["a string as container", () => new Zone("Lobby" as never), "new Zone", '"Lobby"', "Folder"],
+			["a number among parts", () => new Zone([5 as never]), "new Zone", "5", "array of parts"],
 			["an unknown option", () => new Zone([], { margin: 1 } as never), '"margin"', "exitMargin"],
 			["a negative margin", () => new Zone([], { exitMargin: -1 }), "exitMargin", "-1", "0 or more"],
 			["an unknown accuracy", (zone) => zone.setAccuracy("Fast" as never), "setAccuracy", '"Fast"', "Precise"],
 			["an assigned detection", (zone) => (zone.enterDetection = 9 as never), "enterDetection", "9", "Centre"],
 			["a read-only property", (zone) => (loose(zone).volume = 1 as never), "Zone.volume", "read-only"],
-			["a method on the class", () => loose(Zone).getPlayers(Zone), "Zone:getPlayers", "Zone.new"],
-			["a method with a dot", (zone) => loose(zone).findPoint(size), "Zone:findPoint", "1, 1, 1", "colon"],
+			["a method on the class", () => loose(Zone).getPlayers(Zone), "Zone.getPlayers", "new Zone"],
+			["a method with a dot", (zone) => loose(zone).findPoint(size), "Zone.findPoint", "1, 1, 1", "colon"],
 			["a flat size", () => Zone.fromRegion(CFrame.identity, Vector3.xAxis), "fromRegion", "1, 0, 0", "above 0"],
 			["a position as CFrame", () => Zone.fromRegion(size as never, size), "fromRegion", "CFrame"],
 			["an unknown shape", () => Zone.fromShape("Cone" as never, CFrame.identity, size), '"Cone"', "Wedge"],
@@ -197,7 +197,7 @@ export = () => {
 		it("says so when a zone was destroyed", () => {
 			const zone = new Zone(cube(), { name: "Lobby" });
 			zone.destroy();
-			expectError(() => zone.getPlayers(), "questions.spec:", "Zone:getPlayers", '"Lobby" was destroyed');
+			expectError(() => zone.getPlayers(), "questions.spec:", "Zone.getPlayers", '"Lobby" was destroyed');
 			expectError(() => (zone.accuracy = Accuracy.Low), "destroyed");
 			expectError(() => zone.playerEntered.Connect(print), "destroyed");
 			expect(zone.destroyed).to.equal(true);
