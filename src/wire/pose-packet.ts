@@ -10,12 +10,12 @@ import { STAMP_RANGE } from "./stamp";
 //   the first id, behind its width in 5 bits
 //   for each object: the gap from the id before as a Rice code, rotation, y, x, z
 
-/** A moving object. Reading a CFrame's members is slow, so the two that are needed are kept beside it. */
-export interface Mover {
-	readonly id: number;
-	readonly position: Vector3;
-	readonly look: Vector3;
-	readonly cframe: CFrame;
+/** Objects' poses, by slot. Reading a CFrame's members is slow, so the two that are needed are kept beside it. */
+export interface PoseTable {
+	readonly ids: number[];
+	readonly cframes: CFrame[];
+	readonly positions: Vector3[];
+	readonly looks: Vector3[];
 }
 
 /** The engine drops an unreliable payload of about 1,000 bytes (R4). */
@@ -41,6 +41,7 @@ const BODY_BITS = (MAX_POSE_PACKET_BYTES - 24) * 8;
 const ID_ALLOWANCE = 12;
 
 interface Layout {
+	readonly poses: PoseTable;
 	readonly kind: PoseKind;
 	readonly stamp: number;
 	readonly grid: Grid;
@@ -69,10 +70,12 @@ function bitsFloat(bits: number): number {
 	return buffer.readf32(float, 0);
 }
 
-function layOut(kind: PoseKind, stamp: number, movers: readonly Mover[]): Layout {
-	let low = movers[0].position;
+function layOut(kind: PoseKind, stamp: number, poses: PoseTable, slots: readonly number[]): Layout {
+	const positions = poses.positions;
+	let low = positions[slots[0]];
 	let high = low;
-	for (const { position } of movers) {
+	for (const slot of slots) {
+		const position = positions[slot];
 		low = vector.min(low, position);
 		high = vector.max(high, position);
 	}
@@ -83,6 +86,7 @@ function layOut(kind: PoseKind, stamp: number, movers: readonly Mover[]): Layout
 	const width = (span: number) => (grid === Grid.Raw ? 32 : widthOf(math.round(span * STEPS[grid])));
 	const [widthX, widthY, widthZ] = [width(x), width(y), width(z)];
 	return {
+		poses,
 		kind,
 		stamp,
 		grid,
@@ -114,15 +118,16 @@ function writeHeader(layout: Layout, count: number, shift: number, firstId: numb
 	return at + 5 + width;
 }
 
-function writePackets(layout: Layout, movers: readonly Mover[], first: number, last: number, packets: buffer[]): void {
+function writePackets(layout: Layout, slots: readonly number[], first: number, last: number, packets: buffer[]): void {
+	const { ids, cframes, positions, looks } = layout.poses;
 	const count = last - first + 1;
-	const skipped = movers[last - 1].id - movers[first - 1].id - (count - 1);
+	const skipped = ids[slots[last - 1]] - ids[slots[first - 1]] - (count - 1);
 	const shift = math.max(0, widthOf(skipped.idiv(count)) - 1);
 	// With this shift a gap averages under `shift + 3` bits.
 	if (count * (layout.bits + shift + 3) > BODY_BITS) {
 		const middle = (first + last).idiv(2);
-		writePackets(layout, movers, first, middle, packets);
-		return writePackets(layout, movers, middle + 1, last, packets);
+		writePackets(layout, slots, first, middle, packets);
+		return writePackets(layout, slots, middle + 1, last, packets);
 	}
 
 	const { kind, widthX, widthY, widthZ, corner } = layout;
@@ -138,17 +143,18 @@ function writePackets(layout: Layout, movers: readonly Mover[], first: number, l
 		2 ** widthX,
 	];
 	const writeBits = buffer.writebits;
-	let previous = movers[first - 1].id - 1;
+	let previous = ids[slots[first - 1]] - 1;
 	let at = writeHeader(layout, count, shift, previous + 1);
 	for (const index of $range(first, last)) {
-		const mover = movers[index - 1];
-		const { id, position } = mover;
+		const slot = slots[index - 1];
+		const id = ids[slot];
+		const position = positions[slot];
 		const gap = id - previous - 1;
 		previous = id;
 		at += gap.idiv(divisor);
 		const gapCode = (gap % divisor) * 2 + 1;
 		const rotation =
-			kind === PoseKind.Yaw ? packYaw(mover.look) : kind === PoseKind.Full ? packRotation(mover.cframe) : 0;
+			kind === PoseKind.Yaw ? packYaw(looks[slot]) : kind === PoseKind.Full ? packRotation(cframes[slot]) : 0;
 		const x = raw ? floatBits(position.X) : math.round((position.X - cornerX) * steps);
 		const y = raw ? floatBits(position.Y) : math.round((position.Y - cornerY) * steps);
 		const z = raw ? floatBits(position.Z) : math.round((position.Z - cornerZ) * steps);
@@ -174,15 +180,15 @@ function writePackets(layout: Layout, movers: readonly Mover[], first: number, l
 	packets.push(packet);
 }
 
-/** Packs movers, sorted by id, within 0.02 stud and 1°, relative to their own bounds. */
-export function packPoses(kind: PoseKind, stamp: number, movers: readonly Mover[]): buffer[] {
+/** Packs the poses in some slots, sorted by id, within 0.02 stud and 1°, relative to their own bounds. */
+export function packPoses(kind: PoseKind, stamp: number, poses: PoseTable, slots: readonly number[]): buffer[] {
 	const packets: buffer[] = [];
-	const total = movers.size();
+	const total = slots.size();
 	if (total === 0) return packets;
-	const layout = layOut(kind, stamp, movers);
+	const layout = layOut(kind, stamp, poses, slots);
 	const capacity = math.min(255, BODY_BITS.idiv(layout.bits + ID_ALLOWANCE));
 	for (const first of $range(1, total, capacity)) {
-		writePackets(layout, movers, first, math.min(total, first + capacity - 1), packets);
+		writePackets(layout, slots, first, math.min(total, first + capacity - 1), packets);
 	}
 	return packets;
 }

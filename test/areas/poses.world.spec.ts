@@ -120,6 +120,26 @@ export = () => {
 			expectEqual(packets.size(), 0);
 		});
 
+		it("stay apart between an object destroyed on the move and those made after it", () => {
+			const scene = new Scene();
+			const guest = scene.join("A", 5);
+			const old = scene.monster(5);
+			frames(scene, 9, (frame) => {
+				old.setCFrame(at(frame));
+				return 0;
+			});
+			old.destroy();
+			const first = scene.monster(5);
+			scene.settle();
+			const second = scene.monster(5);
+			second.setCFrame(at(-3));
+			scene.world.run(0.5);
+			expectEqual(
+				[old, first, second, guest.copy(first), guest.copy(second)].map((object) => object.getCFrame().X),
+				[9, 0, -3, 0, -3],
+			);
+		});
+
 		it("reach a client once when it shares two areas with the object", () => {
 			const scene = new Scene();
 			const [both, one] = [scene.join("A", 5, 7), scene.join("B", 7)];

@@ -23,19 +23,25 @@ function degreesBetween(a: CFrame, b: CFrame): number {
 /** Packs and unpacks poses under rising ids, checks each, and returns the packets. */
 function carry(kind: PoseKind, poses: CFrame[], nextGap: () => number): buffer[] {
 	let id = 0;
-	const movers = poses.map((pose) => ({
-		id: (id += nextGap()),
-		position: pose.Position,
-		look: pose.LookVector,
-		cframe: pose,
-	}));
-	const packets = packPoses(kind, STAMP_RANGE + 77, movers);
+	const ids = poses.map(() => (id += nextGap()));
+	const columns = {
+		ids,
+		cframes: poses,
+		positions: poses.map((pose) => pose.Position),
+		looks: poses.map((pose) => pose.LookVector),
+	};
+	const packets = packPoses(
+		kind,
+		STAMP_RANGE + 77,
+		columns,
+		poses.map((_, slot) => slot),
+	);
 	let index = 0;
 	for (const packet of packets) {
 		expectEqual([buffer.len(packet) < 900, stampOfPoses(packet)], [true, 77]);
 		unpackPoses(packet, (id, pose) => {
 			const sent = poses[index];
-			expectEqual(id, movers[index++].id);
+			expectEqual(id, ids[index++]);
 			if (!(vector.magnitude(pose.Position.sub(sent.Position)) <= 0.02 && degreesBetween(pose, sent) <= 1))
 				error(`${sent} came back as ${pose}`);
 		});

@@ -5,7 +5,8 @@ import type { Field } from "../catalog";
 import { AreaId, AreaKey, isPlayer } from "../names";
 import type { Values } from "../values";
 import { correct, markChanged, markChangedFor, recheck } from "./marks";
-import { createPlace, Entity, Place, seenThrough, UNSENT, Viewer, viewerOf, World } from "./world";
+import { reroute, retire } from "./motions";
+import { createPlace, Entity, Place, seenThrough, Viewer, viewerOf, World } from "./world";
 
 /** The area of a key, made on first use. A player who has left has none. */
 export function placeOf(world: World, key: AreaKey): Place | undefined {
@@ -44,7 +45,7 @@ export function relink(entity: Entity): void {
 			for (const area of zoneAreasOf(entity.keeper)) add(area);
 	}
 	entity.places = places;
-	entity.motion.shortcut = false;
+	reroute(entity);
 
 	let lost = false;
 	for (const place of before) {
@@ -76,7 +77,7 @@ export function removeFromPlace(entity: Entity, key: AreaKey): void {
 export function hide(entity: Entity, hidden: boolean): void {
 	if (hidden === entity.hidden) return;
 	entity.hidden = hidden;
-	entity.motion.shortcut = false;
+	reroute(entity);
 	for (const viewer of entity.viewers) recheck(viewer, entity);
 	for (const place of entity.places) for (const viewer of place.members) recheck(viewer, entity);
 }
@@ -87,7 +88,7 @@ export function transfer(entity: Entity, keeper: Viewer | undefined): void {
 	entity.keeper = keeper;
 	entity.owner = keeper?.player;
 	entity.sequence = undefined;
-	entity.motion.shortcut = false;
+	reroute(entity);
 	markChanged(entity, Channel.Owner);
 	if (former !== undefined) {
 		former.owned.delete(entity);
@@ -103,17 +104,6 @@ export function transfer(entity: Entity, keeper: Viewer | undefined): void {
 	}
 	if (entity.followsOwner) relink(entity);
 	notify(entity, Channel.Owner, entity as unknown as Values, "owner");
-}
-
-export function move(entity: Entity, cframe: CFrame): void {
-	const motion = entity.motion;
-	if (cframe === motion.cframe) return;
-	if (motion.sentAt === false) entity.world.laneOf.get(entity.spec)!.started.push(motion);
-	motion.cframe = cframe;
-	motion.position = cframe.Position;
-	motion.look = cframe.LookVector;
-	motion.sentAt = UNSENT;
-	entity.tracker?.moved();
 }
 
 /** Takes encoded fields and their values. A write by the server also overrules the owner's. */
@@ -152,5 +142,6 @@ export function destroyEntity(entity: Entity): void {
 	entity.keeper = undefined;
 	entity.world.entities.delete(entity.id);
 	relink(entity);
+	retire(entity);
 	entity.tracker?.stop();
 }

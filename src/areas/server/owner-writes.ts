@@ -5,8 +5,9 @@ import { Channel } from "../../wire/protocol";
 import { askNow } from "../callbacks";
 import type { Field } from "../catalog";
 import { encodeField, Values } from "../values";
-import { assign, move } from "./entities";
+import { assign } from "./entities";
 import { correct } from "./marks";
+import { move } from "./motions";
 import { violate } from "./violations";
 import type { Entity, Viewer, World } from "./world";
 

@@ -4,7 +4,8 @@ import { packPoses } from "../../wire/pose-packet";
 import { Channel } from "../../wire/protocol";
 import { REST_AFTER } from "../limits";
 import { markChanged } from "./marks";
-import { Lane, Motion, Place, sharedPlace, UNSENT, Viewer, World } from "./world";
+import { freeSlot, UNSENT } from "./motions";
+import { Entity, Lane, Motions, Place, sharedPlace, Viewer, World } from "./world";
 
 // Poses are packed once for each area, not for each set of viewers: how an area's packets are cut and bounded then
 // depends on that area alone, and tells nothing of where else its objects are.
@@ -12,7 +13,8 @@ import { Lane, Motion, Place, sharedPlace, UNSENT, Viewer, World } from "./world
 /** What moved in one area, in one lane. */
 interface Batch {
 	readonly place: Place;
-	readonly movers: Motion[];
+	/** Slots, sorted by id. */
+	readonly movers: number[];
 	/** Other areas that hold some of the same movers. */
 	overlaps?: Set<Place>;
 	/** Its packets, by the overlapping areas whose movers they leave out. */
@@ -22,17 +24,17 @@ interface Batch {
 // Keeps a lane's ticks off the edges of frames, where rounding would make them uneven.
 const PHASE = 0.004;
 
-function mergeStarted(lane: Lane): void {
+function mergeStarted(lane: Lane, { ids }: Motions): void {
 	const { moving, started } = lane;
-	table.sort(started, (a, b) => a.id < b.id);
-	const merged: Motion[] = [];
+	table.sort(started, (a, b) => ids[a] < ids[b]);
+	const merged: number[] = [];
 	let index = 0;
-	for (const motion of started) {
-		while (moving[index] !== undefined && moving[index].id < motion.id) {
+	for (const slot of started) {
+		while (moving[index] !== undefined && ids[moving[index]] < ids[slot]) {
 			merged.push(moving[index]);
 			index += 1;
 		}
-		merged.push(motion);
+		merged.push(slot);
 	}
 	lane.moving = moving.move(index, moving.size() - 1, merged.size(), merged);
 	lane.started = [];
@@ -45,42 +47,43 @@ function batchOf(batches: Map<Place, Batch>, place: Place): Batch {
 }
 
 /** Adds a mover to each area through which somebody needs it. */
-function route(batches: Map<Place, Batch>, motion: Motion): void {
-	const entity = motion.entity;
-	const { places, keeper } = entity;
+function route(batches: Map<Place, Batch>, entity: Entity): void {
+	const { places, keeper, slot } = entity;
 	if (!entity.hidden) {
 		for (const place of places) {
 			const batch = batchOf(batches, place);
-			batch.movers.push(motion);
+			batch.movers.push(slot);
 			if (places.size() > 1) for (const other of places) (batch.overlaps ??= new Set()).add(other);
-			else if (keeper === undefined && entity.tracker === undefined) motion.shortcut = place;
+			else if (keeper === undefined && entity.tracker === undefined) entity.motions.shortcuts[slot] = place;
 		}
 	}
 	if (keeper === undefined || bit32.btest(entity.spec.writable, Channel.Pose)) return;
-	if (sharedPlace(keeper, entity) === undefined) batchOf(batches, keeper.home).movers.push(motion);
+	if (sharedPlace(keeper, entity) === undefined) batchOf(batches, keeper.home).movers.push(slot);
 }
 
 /** Sorts what moved into areas, and takes what has come to rest out of the lane. */
-function gather(lane: Lane, now: number): Map<Place, Batch> {
+function gather(lane: Lane, motions: Motions, now: number): Map<Place, Batch> {
+	const { entities, sentAt, shortcuts } = motions;
 	const batches = new Map<Place, Batch>();
-	const unsent = UNSENT;
 	let ended = false;
-	for (const motion of lane.moving) {
-		const { sentAt, shortcut } = motion;
-		if (sentAt === unsent && shortcut !== false) {
-			motion.sentAt = now;
-			(batches.get(shortcut) ?? batchOf(batches, shortcut)).movers.push(motion);
-		} else if (sentAt === unsent && !motion.entity.destroyed) {
-			motion.sentAt = now;
-			route(batches, motion);
-		} else if (motion.entity.destroyed || now - (sentAt as number) >= REST_AFTER) {
-			if (!motion.entity.destroyed) markChanged(motion.entity, Channel.Pose);
-			motion.sentAt = false;
-			motion.shortcut = false;
-			ended = true;
+	for (const slot of lane.moving) {
+		const moved = sentAt[slot] === UNSENT;
+		const shortcut = shortcuts[slot];
+		if (moved) sentAt[slot] = now;
+		if (moved && shortcut !== false) {
+			(batches.get(shortcut) ?? batchOf(batches, shortcut)).movers.push(slot);
+			continue;
 		}
+		const entity = entities[slot] as Entity;
+		if (entity.destroyed || now - (sentAt[slot] as number) >= REST_AFTER) {
+			if (entity.destroyed) freeSlot(motions, slot);
+			else markChanged(entity, Channel.Pose);
+			sentAt[slot] = false;
+			shortcuts[slot] = false;
+			ended = true;
+		} else if (moved) route(batches, entity);
 	}
-	if (ended) lane.moving = lane.moving.filter((motion) => motion.sentAt !== false);
+	if (ended) lane.moving = lane.moving.filter((slot) => sentAt[slot] !== false);
 	return batches;
 }
 
@@ -98,14 +101,12 @@ function packetsFor(world: World, lane: Lane, batch: Batch, viewer: Viewer): buf
 	}
 	let packets = batch.packets.get(key);
 	if (packets === undefined) {
-		const skipped = earlier;
-		const movers =
-			skipped === undefined
-				? batch.movers
-				: batch.movers.filter(
-						({ entity }) => entity.hidden || !skipped.some((place) => place.objects.has(entity)),
-					);
-		packets = packPoses(lane.spec.pose, world.stamp, movers);
+		const isNeeded = (slot: number) => {
+			const entity = world.motions.entities[slot] as Entity;
+			return entity.hidden || !earlier!.some((place) => place.objects.has(entity));
+		};
+		const movers = earlier === undefined ? batch.movers : batch.movers.filter(isNeeded);
+		packets = packPoses(lane.spec.pose, world.stamp, world.motions, movers);
 		batch.packets.set(key, packets);
 	}
 	return packets;
@@ -129,12 +130,12 @@ function send(world: World, lane: Lane, batch: Batch, viewer: Viewer, remote: Un
 /** Sends the poses of each lane that is due. Lanes keep to the clock, so their timing tells nothing of what moves. */
 export function streamPoses(world: World, remote: UnreliableRemoteEvent, now: number): void {
 	for (const lane of world.lanes) {
-		const slot = math.floor((now + PHASE) * lane.spec.rate);
-		if (slot === lane.slot) continue;
-		lane.slot = slot;
-		if (!lane.started.isEmpty()) mergeStarted(lane);
+		const tick = math.floor((now + PHASE) * lane.spec.rate);
+		if (tick === lane.tick) continue;
+		lane.tick = tick;
+		if (!lane.started.isEmpty()) mergeStarted(lane, world.motions);
 		if (lane.moving.isEmpty()) continue;
-		const batches = gather(lane, now);
+		const batches = gather(lane, world.motions, now);
 		const receivers = new Set<Viewer>();
 		for (const [place] of batches) for (const viewer of place.members) if (viewer.ready) receivers.add(viewer);
 		for (const viewer of receivers) {

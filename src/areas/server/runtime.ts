@@ -49,6 +49,7 @@ export function serve(world: World): () => void {
 		for (const [, entity] of table.clone(world.entities)) destroyEntity(entity);
 		for (const [player] of table.clone(world.viewers)) removeViewer(world, player);
 		for (const lane of world.lanes) [lane.moving, lane.started] = [[], []];
+		for (const [, column] of pairs(world.motions)) (column as defined[]).clear();
 		world.leaving.clear();
 		world.handlers.clear();
 		world.writeHooks.clear();

@@ -7,9 +7,10 @@ import { Prefab, rpcOn } from "../catalog";
 import { AreaId, AreaKey, checkPlayer, MessageReceiver } from "../names";
 import { checkPose, encodeClearing, encodePatch, fieldOf, Values } from "../values";
 import { audienceOf, broadcast, checkServerReceiver, encodeCall } from "./delivery";
-import { assign, destroyEntity, hide, move, transfer } from "./entities";
+import { assign, destroyEntity, hide, transfer } from "./entities";
 import { correct } from "./marks";
-import { Entity, Holder, Motion, Place, UNSENT, Viewer, viewerOf, World } from "./world";
+import { move, poseOf, takeSlot, UNSENT } from "./motions";
+import { Entity, Holder, Motions, Place, Viewer, viewerOf, World } from "./world";
 
 const ZERO = Vector3.zero;
 
@@ -27,7 +28,8 @@ export class ServerEntity implements Entity {
 	public followsOwner?: boolean;
 	public owner?: Player;
 	public keeper?: Viewer;
-	public readonly motion: Motion;
+	public readonly motions: Motions;
+	public slot: number;
 	public readonly placed: AreaKey[] = [];
 	public zoned?: Map<Holder, AreaId>;
 	public places: readonly Place[] = [];
@@ -45,33 +47,27 @@ export class ServerEntity implements Entity {
 		world.lastId += 1;
 		this.id = world.lastId;
 		this.prefab = spec.name;
-		this.motion = {
-			id: this.id,
-			entity: this,
-			cframe,
-			position: cframe.Position,
-			look: cframe.LookVector,
-			sentAt: false,
-			shortcut: false,
-		};
+		this.motions = world.motions;
+		this.slot = takeSlot(world.motions, this, cframe);
 		world.entities.set(this.id, this);
 	}
 
 	public getCFrame(): CFrame {
-		return this.motion.cframe;
+		return poseOf(this);
 	}
 
 	public setCFrame(cframe: CFrame): void {
-		const motion = this.motion;
-		if (motion.shortcut !== false && typeIs(cframe, "CFrame")) {
+		const { motions, slot } = this;
+		if (motions.shortcuts[slot] && typeIs(cframe, "CFrame")) {
 			const position = cframe.Position;
 			const look = cframe.LookVector;
+			const positions = motions.positions;
 			// Zero times NaN or infinity is not zero.
-			if (position !== motion.position && position.add(look).mul(0) === ZERO) {
-				motion.cframe = cframe;
-				motion.position = position;
-				motion.look = look;
-				motion.sentAt = UNSENT;
+			if (position !== positions[slot] && position.add(look).mul(0) === ZERO) {
+				positions[slot] = position;
+				motions.looks[slot] = look;
+				motions.cframes[slot] = cframe;
+				motions.sentAt[slot] = UNSENT;
 				return;
 			}
 		}

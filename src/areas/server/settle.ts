@@ -6,6 +6,7 @@ import { Channel, numberMessage, ToClient, writeAreaId } from "../../wire/protoc
 import { writePlayer } from "../../wire/references";
 import { STAMP_RANGE } from "../../wire/stamp";
 import { isAreaId } from "../names";
+import { poseOf } from "./motions";
 import { post } from "./outbox";
 import { Entity, Marks, Place, seenThrough, Viewer, World } from "./world";
 
@@ -19,7 +20,7 @@ function encodeChange(kind: ToClient, lead: number | undefined, entity: Entity, 
 	writeVarint(writer, entity.id);
 	writeVarint(writer, mask);
 	if (bit32.btest(mask, Channel.Owner)) writePlayer(writer, entity.owner);
-	if (bit32.btest(mask, Channel.Pose)) writePose(writer, entity.spec.pose, entity.motion.cframe);
+	if (bit32.btest(mask, Channel.Pose)) writePose(writer, entity.spec.pose, poseOf(entity));
 	for (const field of entity.spec.fields)
 		if (bit32.btest(mask, field.bit)) writeRaw(writer, entity.fields[field.index]);
 	return closeWriter(writer);
@@ -27,7 +28,7 @@ function encodeChange(kind: ToClient, lead: number | undefined, entity: Entity, 
 
 /** A spawn or an update, encoded once for all who need the same. */
 function sharedChange(entity: Entity, mask: number): string {
-	const pose = entity.motion.cframe;
+	const pose = poseOf(entity);
 	if (entity.encoded === undefined || entity.encodedMask !== mask || !rawequal(entity.encodedPose, pose)) {
 		entity.encodedMask = mask;
 		entity.encodedPose = pose;

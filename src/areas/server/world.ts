@@ -1,6 +1,6 @@
 //!optimize 2
 import { Emitter } from "../../support/signal";
-import type { Mover } from "../../wire/pose-packet";
+import type { PoseTable } from "../../wire/pose-packet";
 import type { Listeners, Observable } from "../callbacks";
 import type { Catalog, Prefab } from "../catalog";
 import { Area, AreaId, AreaKey } from "../names";
@@ -96,22 +96,15 @@ export interface Viewer {
 	pumping: boolean;
 }
 
-/** An object's pose. It is a small table apart, because thousands of these are read on every tick. */
-export interface Motion extends Mover {
-	readonly entity: Entity;
-	cframe: CFrame;
-	position: Vector3;
-	look: Vector3;
+/** Every object's pose. Thousands are read on each tick, and arrays side by side keep them in the processor's cache. */
+export interface Motions extends PoseTable {
+	readonly entities: Array<Entity | false>;
 	/** When its lane last sent it: `UNSENT` if it has moved since, false at rest. */
-	sentAt: number | false;
-	/**
-	 * Its one area, while it is moving and nothing else is to be done for it: it is not hidden, owned or followed.
-	 * Whatever may change that sets this to false, and its lane finds it anew.
-	 */
-	shortcut: Place | false;
+	readonly sentAt: Array<number | false>;
+	/** Its one area, while it is moving and needs nothing else: it is not hidden, owned or followed. */
+	readonly shortcuts: Array<Place | false>;
+	readonly free: number[];
 }
-
-export const UNSENT = math.huge;
 
 /** A network object, as the server keeps it. */
 export interface Entity extends Observable {
@@ -127,7 +120,10 @@ export interface Entity extends Observable {
 	followsOwner?: boolean;
 	owner?: Player;
 	keeper?: Viewer;
-	readonly motion: Motion;
+	readonly motions: Motions;
+	/** Where its pose is in `motions`. Once it is destroyed it has no slot, and keeps its pose itself. */
+	slot: number;
+	lastPose?: CFrame;
 
 	/** The areas it was put in by hand, those that zones put it in, and all that it is in. */
 	readonly placed: AreaKey[];
@@ -150,10 +146,11 @@ export interface Entity extends Observable {
 /** The moving objects of all prefabs with one rate and kind of pose. */
 export interface Lane {
 	readonly spec: Prefab;
-	/** Sorted by id. */
-	moving: Motion[];
-	started: Motion[];
-	slot: number;
+	/** Slots, sorted by id. */
+	moving: number[];
+	started: number[];
+	/** The number of its latest tick. */
+	tick: number;
 }
 
 export interface World {
@@ -164,6 +161,7 @@ export interface World {
 	readonly leaving: Set<Player>;
 	readonly places: Map<AreaKey, Place>;
 	readonly everyone: Place;
+	readonly motions: Motions;
 	readonly lanes: readonly Lane[];
 	readonly laneOf: ReadonlyMap<Prefab, Lane>;
 	/** Viewers with something to settle, to send, and to attend to at the next tick. */
@@ -192,7 +190,7 @@ export function createWorld(catalog: Catalog): World {
 	const laneOf = new Map<Prefab, Lane>();
 	for (const spec of catalog.prefabs) {
 		const shared = lanes.find((lane) => lane.spec.rate === spec.rate && lane.spec.pose === spec.pose);
-		const lane = shared ?? { spec, moving: [], started: [], slot: 0 };
+		const lane = shared ?? { spec, moving: [], started: [], tick: 0 };
 		if (shared === undefined) lanes.push(lane);
 		laneOf.set(spec, lane);
 	}
@@ -204,6 +202,7 @@ export function createWorld(catalog: Catalog): World {
 		leaving: new Set(),
 		places: new Map([[everyone.key, everyone]]),
 		everyone,
+		motions: { ids: [], cframes: [], positions: [], looks: [], entities: [], sentAt: [], shortcuts: [], free: [] },
 		lanes,
 		laneOf,
 		unsettled: new Set(),
