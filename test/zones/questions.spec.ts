@@ -1,24 +1,9 @@
 import { Workspace } from "@rbxts/services";
 import { Accuracy, AnyZone, Detection, Zone, ZoneController } from "@rbxts/zonecast";
 import { expectEqual, expectError } from "../support/expect";
+import { cube, destroyKept, keep, part } from "./props";
 
 export = () => {
-	let made: { Destroy(): void }[] = [];
-	const keep = <T extends { Destroy(): void }>(thing: T) => {
-		made.push(thing);
-		return thing;
-	};
-	const part = (cframe: CFrame, size: Vector3, shape: Enum.PartType = Enum.PartType.Block) => {
-		const instance = keep(new Instance("Part"));
-		instance.Shape = shape;
-		instance.Size = size;
-		instance.CFrame = cframe;
-		instance.Anchored = true;
-		instance.CanCollide = false;
-		instance.Parent = Workspace;
-		return instance;
-	};
-	const cube = (x = 0) => part(new CFrame(x, 0, 0), Vector3.one.mul(10));
 	const draw = (zone: AnyZone, counts: (point: Vector3) => boolean) => {
 		let count = 0;
 		for (const _ of $range(1, 2000)) {
@@ -29,10 +14,7 @@ export = () => {
 		return count / 2000;
 	};
 
-	afterEach(() => {
-		for (const thing of made) thing.Destroy();
-		made = [];
-	});
+	afterEach(destroyKept);
 
 	describe("getRandomPoint", () => {
 		it("gives undefined for an empty zone", () => {
