@@ -1,5 +1,7 @@
+import { Packet } from "@rbxts/zonecast/out/wire/protocol";
 import { expectEqual, expectError, isCollected } from "../support/expect";
 import { PeerView, zonecastOf } from "../support/world";
+import { varints } from "./forge";
 import { AllClients, AllClientsInArea, at, define, Guest, Scene, watch } from "./scene";
 
 export = () => {
@@ -312,6 +314,23 @@ export = () => {
 			expectEqual([objects, players.size(), areas.size()], [1, 0, 2]);
 		});
 
+		it("keeps nothing of a player who leaves before hearing that its definition differs", () => {
+			const scene = new Scene();
+			const visit = () => {
+				const visitor = scene.world.join("A", { client: false });
+				visitor.fireServer(scene.remote("Reliable"), buffer.fromstring(varints(Packet.Hello, 1, 0)));
+				const heard = scene.world.server.game.GetService("RunService").Heartbeat.Connect(() => {
+					if (scene.server.getStats().bytesReceived === 0) return;
+					heard.Disconnect();
+					visitor.leave();
+				});
+				scene.settle();
+				return visitor.player;
+			};
+			expect(isCollected(visit)).to.equal(true);
+			expectEqual(scene.server.getStats().bytesSent, 0);
+		});
+
 		it("leaves nothing behind when the server is destroyed, and clients find the next one", () => {
 			const scene = new Scene();
 			const { server: peer } = scene.world;
@@ -333,7 +352,7 @@ export = () => {
 
 			new scene.zonecast.ServerNetwork(define(peer)).instantiate("Door", { areas: [guest.player] });
 			scene.settle();
-			expectEqual(guest.take(), ["+Door 1"]);
+			expectEqual(guest.take(), ["+Door 2"]);
 		});
 
 		it("leaves nothing behind when a client is destroyed, and serves the next one", () => {

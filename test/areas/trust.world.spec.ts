@@ -127,6 +127,27 @@ export = () => {
 			expectEqual(cheat.traffic.packetsToClient, 2);
 		});
 
+		it("that says hello for fresh credit gets none while its calls are backed up", () => {
+			const scene = new Scene();
+			const cheat = scene.world.join("A");
+			const packets = cheat.record();
+			const client = new (zonecastOf(cheat.client).ClientNetwork)(define(cheat.client));
+			client.destroy();
+			scene.settle();
+			scene.server.onRpc("Buy", () => {
+				scene.wait(9);
+				return true;
+			});
+			const calls = reliable(...table.create(500, call(RPC.Buy, ServerOnly, "xx")));
+			for (const _ of $range(1, 4)) {
+				cheat.fireServer(scene.remote("Reliable"), packets[0].args[0]);
+				scene.world.run(2.2, 0.1);
+				cheat.fireServer(scene.remote("Reliable"), calls);
+			}
+			scene.settle();
+			expectEqual(scene.server.getStats().messagesReceived, 500);
+		});
+
 		it("naming a hidden object gets the same answer as for one that does not exist", () => {
 			const answers = [true, false].map((exists) => {
 				const scene = new Scene();
@@ -182,6 +203,22 @@ export = () => {
 			expect(guest.net.getStats().queued > 500).to.equal(true);
 			scene.world.run(14, 0.1);
 			expectEqual([most, done, scene.violations], [64, 1500, []]);
+		});
+
+		it("is not reported for naming an object of a ServerNetwork that has been replaced", () => {
+			const scene = new Scene();
+			const guest = scene.join("A", 5);
+			const monster = scene.monster(5);
+			scene.settle();
+			const stale = guest.copy(monster);
+			scene.server.destroy();
+			const server = new scene.zonecast.ServerNetwork(define(scene.world.server));
+			server.violation.Connect((_, kind) => scene.violations.push(kind));
+			server.instantiate("Door", { areas: [guest.player] });
+			scene.settle();
+			stale.callRpc("Roar", AllClients, 1);
+			scene.settle();
+			expectEqual([scene.violations, server.getStats().dropped], [[], 1]);
 		});
 
 		it("drives 300 objects through a stall without being reported, and each ends where it stopped", () => {

@@ -74,6 +74,7 @@ export function removeViewer(world: World, player: Player): void {
 	world.places.delete(player);
 	world.everyone.members.delete(viewer);
 	world.busy.delete(viewer);
+	world.sending.delete(viewer);
 	addStats(world.departedStats, viewer.stats);
 	// A game's callbacks run from here on, and can no longer give the player anything.
 	for (const entity of [...viewer.owned]) {

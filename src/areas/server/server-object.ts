@@ -14,6 +14,9 @@ import { Entity, Holder, Motions, Place, Viewer, viewerOf, World } from "./world
 
 const ZERO = Vector3.zero;
 
+// Not per world, so that an object of another or a replaced ServerNetwork is never taken for one of this.
+let lastId = 0;
+
 function checkAlive(call: string, entity: Entity): void {
 	if (entity.destroyed)
 		fail(call, `this ${entity.prefab} (id ${entity.id}) was destroyed; check its \`destroyed\` first`);
@@ -44,8 +47,8 @@ export class ServerEntity implements Entity {
 		public readonly state: Values,
 		public readonly fields: string[],
 	) {
-		world.lastId += 1;
-		this.id = world.lastId;
+		lastId += 1;
+		this.id = lastId;
 		this.prefab = spec.name;
 		this.motions = world.motions;
 		this.slot = takeSlot(world.motions, this, cframe);

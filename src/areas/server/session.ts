@@ -63,7 +63,9 @@ function grantCredit(world: World, viewer: Viewer, now: number): boolean {
 export function attend(world: World, now: number): void {
 	if (world.busy.isEmpty()) return;
 	for (const viewer of [...world.busy]) {
-		if (viewer.hello !== undefined && now >= viewer.welcomeAt) welcome(world, viewer, viewer.hello, now);
+		// A welcome brings fresh credit, so it too waits for the viewer's backlog.
+		if (viewer.hello !== undefined && now >= viewer.welcomeAt && !isBackedUp(viewer))
+			welcome(world, viewer, viewer.hello, now);
 		const working = expireJobs(world, viewer, now);
 		const owed = grantCredit(world, viewer, now);
 		if (!working && !owed && viewer.hello === undefined) world.busy.delete(viewer);

@@ -168,7 +168,6 @@ export interface World {
 	readonly unsettled: Set<Viewer>;
 	readonly sending: Set<Viewer>;
 	readonly busy: Set<Viewer>;
-	lastId: number;
 	stamp: number;
 	destroyed: boolean;
 	readonly departedStats: PlayerStats;
@@ -208,7 +207,6 @@ export function createWorld(catalog: Catalog): World {
 		unsettled: new Set(),
 		sending: new Set(),
 		busy: new Set(),
-		lastId: 0,
 		stamp: math.floor(os.clock() * 1000),
 		destroyed: false,
 		departedStats: { ...noTraffic(), violations: 0 },
