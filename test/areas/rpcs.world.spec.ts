@@ -174,6 +174,22 @@ export = () => {
 		expectEqual([handled.size(), handled[254], bought.outcome], [255, 300, UNANSWERED]);
 	});
 
+	it("runs the calls that waited for a server handler before one that arrives just after it", () => {
+		const scene = new Scene();
+		const guest = scene.join("A");
+		const heard: number[] = [];
+		scene.server.onRpc("Upload", () => {
+			scene.server.onRpc("Say", (_, value) => {
+				heard.push(value);
+			});
+		});
+		guest.net.callRpc("Say", ServerOnly, 1);
+		guest.net.callRpc("Upload", ServerOnly, []);
+		guest.net.callRpc("Say", ServerOnly, 2);
+		scene.settle();
+		expectEqual(heard, [1, 2]);
+	});
+
 	it("rejects a request after 30 seconds without a server, and never sends it", () => {
 		const scene = new Scene();
 		const guest = scene.join("A");

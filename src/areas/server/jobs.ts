@@ -45,18 +45,22 @@ export function submit(world: World, viewer: Viewer, job: Job): void {
 		if (viewer.parked.push(job) > MAX_WAITING_CALLS) viewer.parked.shift()!.finish(false);
 		return;
 	}
+	// Its handler may be so new that earlier calls are still parked.
+	if (viewer.parked.some(({ needs }) => needs === job.needs)) offerParked(world, viewer);
 	if (job.ordered) viewer.ordered.push(job);
 	viewer.waiting.push(job);
 	pump(world, viewer);
 }
 
+function offerParked(world: World, viewer: Viewer): void {
+	const parked = viewer.parked;
+	viewer.parked = [];
+	for (const job of parked) if (isPresent(world, viewer)) submit(world, viewer, job);
+}
+
 /** Offers the jobs that had no handler again, now that there is a new one. */
 export function unpark(world: World): void {
-	for (const viewer of [...world.busy]) {
-		const parked = viewer.parked;
-		viewer.parked = [];
-		for (const job of parked) if (isPresent(world, viewer)) submit(world, viewer, job);
-	}
+	for (const viewer of [...world.busy]) offerParked(world, viewer);
 }
 
 /** Whether a viewer has so much unfinished that it should be given no credit to send more. */
