@@ -103,6 +103,16 @@ export = () => {
 		expectEqual(scene.server.getObjects(2), []);
 	});
 
+	it("keeps a followZones object that outlives clearArea in the area of the zone that it stands in", () => {
+		const scene = new Scene();
+		scene.server.bindZone(scene.cube(0), 5);
+		const rock = scene.server.instantiate("Rock", { areas: [1], followZones: true });
+		scene.world.run(0.2);
+		scene.server.clearArea(5);
+		scene.world.run(0.2);
+		expectEqual(rock.getAreas(), [1, 5]);
+	});
+
 	it("gives a followsOwner object its owner's zone areas but no team area, and destroys it with the owner", () => {
 		const scene = new Scene();
 		scene.server.bindZone(scene.cube(0), "dungeon");

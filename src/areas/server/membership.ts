@@ -49,15 +49,13 @@ export function release(world: World, viewer: Viewer, area: AreaId, released?: r
 	if (out) fire(world.exited, viewer.player, area);
 }
 
-/** Takes every object and member out of an area, and destroys the objects that are left in none. */
+/** Destroys the objects that are in this area alone, and takes out the members and the objects that were put in it. */
 export function clearPlace(world: World, key: AreaKey): void {
 	const place = world.places.get(key);
 	if (place === undefined) return;
 	const objects = [...place.objects];
 	for (const entity of objects) {
 		if (entity.places.size() === 1) destroyEntity(entity);
-		if (entity.zoned !== undefined)
-			for (const [holder, area] of entity.zoned) if (area === key) entity.zoned.delete(holder);
 		removeFromPlace(entity, key);
 	}
 	if (isAreaId(key)) for (const viewer of [...place.members]) release(world, viewer, key);
