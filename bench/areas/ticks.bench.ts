@@ -2,12 +2,13 @@
 // The server's tick with 100 players, 10 areas and 2,000 moving objects, and what joining an area costs.
 import type * as Remo from "@rbxts/remo";
 import type { Packet } from "../../build/headless";
-import { Context, Figures, median, sampled, Workload } from "../harness";
+import { Context, Figures, median, sampled, scaling, Workload } from "../harness";
 import { alternatingPoses, Stage, sum, TimedWorld } from "./stage";
 
 const [PLAYERS, AREAS, OBJECTS] = [100, 10, 2000];
 const TIME = "µs a tick";
 const WHOLE_TIME = "µs with the stand-in's sending";
+const [ON_SERVER, ON_CLIENT] = ["µs on the server", "µs on a client"];
 const BYTES = "bytes an update";
 
 /** Each object's area, at random, so that an area's ids are as scattered as in a game. */
@@ -148,6 +149,36 @@ function changeArea(players: number, objects: number) {
 	};
 }
 
+/** Frames with one change, and one moving model, after `objects` were once shown and changed together. */
+function afterCrowd(objects: number) {
+	return (context: Context): Figures => {
+		const stage = new Stage(context, 10, 1, 1);
+		stage.clients[0].bindModel("Monster", stage.participants[0].client.create("Part", {}));
+		const monsters = stage.spawn(objects);
+		stage.settle();
+		stage.settle(() => monsters.forEach((monster) => monster.setState({ health: 0 })));
+		const move = stage.mover([monsters[0]]);
+		let health = 0;
+		const change = () => {
+			move();
+			monsters[0].setState({ health: ++health });
+		};
+		return {
+			[ON_SERVER]: sampled(() => stage.frame(change)[0], 201) * 1e6,
+			[ON_CLIENT]: sampled(() => stage.frame(change)[1], 201) * 1e6,
+		};
+	};
+}
+
+function clearArea(objects: number, context: Context): number {
+	const stage = new Stage(context, 1);
+	const sample = () => {
+		stage.spawn(objects, () => "vacant");
+		return stage.frame(() => stage.server.clearArea("vacant"))[0];
+	};
+	return sampled(sample, 5) / objects;
+}
+
 function linear(id: string, title: string, players: number, objects: number): Workload {
 	const [small, large] = [`${objects / 10} objects`, `${objects} objects`];
 	return {
@@ -191,6 +222,16 @@ export = identity<Workload[]>([
 			atMost: 1.2,
 		})),
 	},
+	{
+		id: "areas/after",
+		title: "A frame with one change, after many objects were shown and changed at once",
+		contenders: [
+			["after 10", afterCrowd(10)],
+			["after 10,000", afterCrowd(10000)],
+		],
+		targets: [ON_SERVER, ON_CLIENT].map((figure) => ({ figure, of: "after 10,000", over: "after 10", atMost: 2 })),
+	},
+	scaling("areas/clearVacant", "clearArea without players, for each object", 2000, "constant", clearArea),
 	linear("areas/join", "A player changes to an area of 5,000 objects", 1, 5000),
 	linear("areas/exodus", "100 players change at once between areas of 200 objects", 100, 200),
 ]);

@@ -1,11 +1,13 @@
 import { beginObservation, endObservation } from "../../support/observation";
 import { fire } from "../../support/signal";
+import { delist } from "../../support/worklist";
 import type { Resolver } from "../../wire/bytes";
 import { Channel } from "../../wire/protocol";
 import { listen, Listener, listenersAt, notify } from "../callbacks";
 import type { Prefab } from "../catalog";
 import type { Values } from "../values";
 import { refresh, unlist } from "./referents";
+import { stopDriving } from "./uplink";
 import { Batch, createBatch, Referent, Replica, View } from "./view";
 
 export function noteChange(batch: Batch, replica: Replica, mask: number): void {
@@ -31,10 +33,9 @@ function begin(replica: Replica, listener: Listener): void {
 
 /** Forgets what this client wrote to an object and has yet to send. */
 export function stopWriting(replica: Replica): void {
-	const view = replica.view;
-	view.written.delete(replica);
-	view.moved.delete(replica);
-	view.driving.delete(replica);
+	replica.unsent = 0;
+	delist(replica.view.written, replica);
+	stopDriving(replica);
 }
 
 function finish(replica: Replica): void {
@@ -42,7 +43,7 @@ function finish(replica: Replica): void {
 	replica.destroyed = true;
 	replica.observers = undefined;
 	replica.observations = undefined;
-	replica.view.animated.delete(replica);
+	delist(replica.view.animated, replica);
 	stopWriting(replica);
 	unlist(replica);
 	if (observations !== undefined) for (const [, observation] of observations) endObservation(observation);
@@ -58,7 +59,7 @@ export function commit(view: View, resolver: Resolver): void {
 		if (entered) view.areas.push(area);
 		else view.areas.remove(view.areas.indexOf(area));
 	}
-	if (!view.dependents.isEmpty()) {
+	if (!batch.removed.isEmpty() || !batch.spawned.isEmpty()) {
 		const referents: Referent[] = [];
 		for (const replicas of [batch.removed, batch.spawned])
 			for (const { id } of replicas) if (view.dependents.has(id)) referents.push(id);

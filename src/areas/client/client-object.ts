@@ -1,5 +1,6 @@
 //!optimize 2
 import { fail } from "../../support/errors";
+import { enlist } from "../../support/worklist";
 import { Channel } from "../../wire/protocol";
 import { Listeners, observeChannel } from "../callbacks";
 import type { Field, Prefab } from "../catalog";
@@ -31,10 +32,11 @@ function write(call: string, replica: Replica, encoded: Map<Field, string>): voi
 	let changed = 0;
 	for (const [field, bytes] of encoded) {
 		// Read back from its bytes, so that the owner has the very value that everyone else will.
-		if (!loadField(replica, field, bytes, resolver)) continue;
-		changed += field.bit;
-		view.written.set(replica, (view.written.get(replica) ?? new Set<Field>()).add(field));
+		if (loadField(replica, field, bytes, resolver)) changed += field.bit;
 	}
+	if (changed === 0) return;
+	replica.unsent |= changed;
+	enlist(view.written, replica);
 	notifyChannels(replica, changed);
 }
 
@@ -49,6 +51,8 @@ export class ClientReplica implements Replica {
 	public epoch = 0;
 	public driven?: CFrame;
 	public drivenAt = 0;
+	public dueAt?: number;
+	public unsent = 0;
 	public observers?: Map<number, Listeners>;
 	public models?: Set<PVInstance>;
 
@@ -71,10 +75,10 @@ export class ClientReplica implements Replica {
 		const view = this.view;
 		this.driven = cframe;
 		this.drivenAt = os.clock();
-		const dueAt = view.driving.get(this) ?? this.drivenAt;
-		view.driving.set(this, dueAt);
-		view.moved.set(this, dueAt);
-		if (this.models !== undefined) view.animated.add(this);
+		this.dueAt ??= this.drivenAt;
+		enlist(view.driving, this);
+		enlist(view.moved, this);
+		if (this.models !== undefined) enlist(view.animated, this);
 	}
 
 	public setState(patch: Values): void {

@@ -1,5 +1,6 @@
 //!optimize 2
 import { report } from "../../support/errors";
+import { enlist } from "../../support/worklist";
 import { openReader, readByte, Reader, readVarint, Resolver, take } from "../../wire/bytes";
 import { readPose } from "../../wire/pose";
 import { stampOfPoses, unpackPoses } from "../../wire/pose-packet";
@@ -13,7 +14,7 @@ import { callHandler, readArgs } from "../values";
 import { commit, noteChange, stopWriting } from "./batch";
 import { readField, setOwnerId } from "./referents";
 import { createTrack, extend } from "./track";
-import { abandon } from "./uplink";
+import { abandon, stopDriving } from "./uplink";
 import { HeldCall, ownChannels, Replica, serverTime, View } from "./view";
 
 /** Turns a stamp into the server's time, and learns from it how that clock stands to ours. */
@@ -41,12 +42,11 @@ function takePose(view: View, replica: Replica, cframe: CFrame, kind: ToClient):
 	if (track === undefined) replica.track = createTrack(replica.spec, view.time, cframe);
 	if (kind === ToClient.Correction) {
 		replica.driven = cframe;
-		view.moved.delete(replica);
-		view.driving.delete(replica);
+		stopDriving(replica);
 	} else if (track !== undefined && replica.driven === undefined && view.time >= track.latest) {
 		extend(track, replica.spec, view.time, cframe, serverTime(view));
 	}
-	if (replica.models !== undefined) view.animated.add(replica);
+	if (replica.models !== undefined) enlist(view.animated, replica);
 }
 
 function readChange(view: View, reader: Reader, replica: Replica, kind: ToClient): void {
@@ -59,8 +59,8 @@ function readChange(view: View, reader: Reader, replica: Replica, kind: ToClient
 		if (!bit32.btest(mask, field.bit)) continue;
 		if (bit32.btest(echoed, field.bit)) field.codec.read(reader);
 		else if (readField(replica, field, reader)) changed += field.bit;
-		if (kind === ToClient.Correction) view.written.get(replica)?.delete(field);
 	}
+	if (kind === ToClient.Correction) replica.unsent &= ~mask;
 	if (changed !== 0) noteChange(view.batch, replica, changed);
 }
 
@@ -204,7 +204,7 @@ export function receivePoses(view: View, packet: buffer): void {
 		const replica = objects.get(id);
 		if (replica === undefined || replica.driven !== undefined || time <= replica.track!.latest) return;
 		extend(replica.track!, replica.spec, time, cframe, now);
-		if (replica.models !== undefined) animated.add(replica);
+		if (replica.models !== undefined) enlist(animated, replica);
 	});
 	debug.profileend();
 }

@@ -2,6 +2,7 @@
 import { Workspace } from "@rbxts/services";
 import { fail, show } from "../../support/errors";
 import { beginObservation, endObservation, Observer } from "../../support/observation";
+import { enlist, takeAll } from "../../support/worklist";
 import { Replica, serverTime, View } from "./view";
 
 export const BIND_MODEL = "ClientNetwork.bindModel";
@@ -35,7 +36,7 @@ export function showModel(
 	if (replica.track !== undefined) {
 		model.PivotTo(replica.getCFrame());
 		(replica.models ??= new Set()).add(model);
-		replica.view.animated.add(replica);
+		enlist(replica.view.animated, replica);
 	}
 	model.Parent = Workspace;
 	const observation = observer && beginObservation(observer, model, replica);
@@ -48,15 +49,14 @@ export function showModel(
 
 /** Moves the models of the objects that are moving. */
 export function animate(view: View): void {
-	if (view.animated.isEmpty()) return;
+	if (view.animated.count === 0) return;
 	debug.profilebegin("Zonecast.models");
 	const now = serverTime(view);
-	// A copy, since a model's own listeners run as it moves.
-	for (const replica of table.clone(view.animated)) {
+	for (const replica of takeAll(view.animated)) {
 		const { models, track } = replica;
-		if (models === undefined || replica.driven !== undefined || now - track!.delay >= track!.latest)
-			view.animated.delete(replica);
+		// A model's own listeners run as it moves, and may have removed this one.
 		if (models === undefined) continue;
+		if (replica.driven === undefined && now - track!.delay < track!.latest) enlist(view.animated, replica);
 		const cframe = replica.getCFrame();
 		for (const model of models) model.PivotTo(cframe);
 	}

@@ -1,5 +1,6 @@
 //!optimize 2
 import { fail } from "../../support/errors";
+import { delist, takeAll } from "../../support/worklist";
 import {
 	closeWriter,
 	openWriter,
@@ -63,16 +64,23 @@ function encodePose(replica: Replica): string {
 }
 
 function queueWrites(view: View): void {
-	for (const [replica, fields] of view.written) {
-		if (fields.isEmpty()) continue;
+	for (const replica of takeAll(view.written)) {
+		const mask = replica.unsent;
+		if (mask === 0) continue;
+		replica.unsent = 0;
 		const writer = openWrite(ToServer.State, replica);
-		let mask = 0;
-		for (const field of fields) mask += field.bit;
 		writeVarint(writer, mask);
-		for (const field of replica.spec.fields) if (fields.has(field)) writeRaw(writer, replica.fields[field.index]);
+		for (const field of replica.spec.fields)
+			if (bit32.btest(mask, field.bit)) writeRaw(writer, replica.fields[field.index]);
 		push(view, { bytes: closeWriter(writer) });
 	}
-	view.written.clear();
+}
+
+/** Sends no more poses of an object, until this client moves it again. */
+export function stopDriving(replica: Replica): void {
+	replica.dueAt = undefined;
+	delist(replica.view.moved, replica);
+	delist(replica.view.driving, replica);
 }
 
 /** Queues a call or a request behind the state written before it, or throws if it cannot be sent. */
@@ -149,9 +157,10 @@ function sendMessages(view: View, remote: RemoteEvent): void {
 
 /** Sends the poses that are due, the longest waiting first, as far as the pace allows. */
 function sendPoses(view: View, remote: UnreliableRemoteEvent, now: number): void {
+	if (view.moved.items === false) return;
 	const due: Replica[] = [];
-	for (const [replica, dueAt] of view.moved) if (dueAt <= now) due.push(replica);
-	table.sort(due, (a, b) => view.moved.get(a)! > view.moved.get(b)!);
+	for (const replica of view.moved.items) if (replica.dueAt! <= now) due.push(replica);
+	table.sort(due, (a, b) => a.dueAt! > b.dueAt!);
 	while (!due.isEmpty() && view.posesPaidUntil < now + POSE_BURST) {
 		const writer = openWriter();
 		let count = 0;
@@ -159,8 +168,8 @@ function sendPoses(view: View, remote: UnreliableRemoteEvent, now: number): void
 			const replica = due.pop()!;
 			const interval = 1 / replica.spec.rate;
 			// Keeps to the rate on average, although frames do not divide the interval.
-			view.driving.set(replica, math.max(view.moved.get(replica)!, now - interval / 2) + interval);
-			view.moved.delete(replica);
+			replica.dueAt = math.max(replica.dueAt!, now - interval / 2) + interval;
+			delist(view.moved, replica);
 			writeSized(writer, encodePose(replica));
 			count += 1;
 		}
@@ -170,18 +179,23 @@ function sendPoses(view: View, remote: UnreliableRemoteEvent, now: number): void
 	}
 }
 
+/** Queues the exact pose of each object that has come to rest. */
+function queueRests(view: View, now: number): void {
+	if (view.driving.items === false) return;
+	for (const replica of view.driving.items) {
+		if (now - replica.drivenAt < REST_AFTER) continue;
+		stopDriving(replica);
+		push(view, { bytes: encodePose(replica) });
+	}
+}
+
 /** Sends what this frame has to send. */
 export function flush(view: View, remotes: Remotes, now: number): void {
-	if (!view.moved.isEmpty()) sendPoses(view, remotes.poses, now);
+	sendPoses(view, remotes.poses, now);
 	// While messages wait for credit, later writes replace earlier ones rather than queue behind them.
 	if (view.outbox.length === 0) {
 		queueWrites(view);
-		for (const [replica] of view.driving) {
-			if (now - replica.drivenAt < REST_AFTER) continue;
-			view.driving.delete(replica);
-			view.moved.delete(replica);
-			push(view, { bytes: encodePose(replica) });
-		}
+		queueRests(view, now);
 	}
 	if (view.outbox.length > 0) sendMessages(view, remotes.reliable);
 }

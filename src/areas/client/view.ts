@@ -1,9 +1,10 @@
 import type { Observation } from "../../support/observation";
 import { Emitter } from "../../support/signal";
+import { newWorklist, Worklist } from "../../support/worklist";
 import type { Codec } from "../../wire/codec";
 import type { Attachments } from "../../wire/references";
 import type { Listener, Listeners, Observable } from "../callbacks";
-import type { Catalog, Field, Prefab, Rpc } from "../catalog";
+import type { Catalog, Prefab, Rpc } from "../catalog";
 import type { AreaId } from "../names";
 import { Queue } from "../queue";
 import { noTraffic, TrafficStats } from "../stats";
@@ -35,6 +36,10 @@ export interface Replica extends Observable {
 	/** The pose that this client gave it, while it drives it. */
 	driven?: CFrame;
 	drivenAt: number;
+	/** When its next pose may be sent, until it comes to rest. */
+	dueAt?: number;
+	/** The mask of the fields that this client wrote and has yet to send. */
+	unsent: number;
 	observations?: Map<Listener, Observation>;
 	/** Instances that `bindModel` keeps at its pose. */
 	models?: Set<PVInstance>;
@@ -105,9 +110,9 @@ export interface View {
 	instanceCount: number;
 	readonly pending: Map<number, Pending>;
 	/** Owned objects with fields to send, with a pose to send, and with a pose that has yet to come to rest. */
-	readonly written: Map<Replica, Set<Field>>;
-	readonly moved: Map<Replica, number>;
-	readonly driving: Map<Replica, number>;
+	readonly written: Worklist<Replica>;
+	readonly moved: Worklist<Replica>;
+	readonly driving: Worklist<Replica>;
 	posesPaidUntil: number;
 
 	readonly entered: Emitter<[AreaId]>;
@@ -116,7 +121,7 @@ export interface View {
 	readonly handlers: Map<Rpc, Listeners>;
 	readonly held: Map<Rpc, Queue<HeldCall>>;
 	/** Objects whose models have yet to reach their newest pose. */
-	readonly animated: Set<Replica>;
+	readonly animated: Worklist<Replica>;
 }
 
 export function playerKey(userId: number): Referent {
@@ -147,16 +152,16 @@ export function createView(catalog: Catalog, player: Player, create: View["creat
 		credit: 0,
 		instanceCount: 0,
 		pending: new Map(),
-		written: new Map(),
-		moved: new Map(),
-		driving: new Map(),
+		written: newWorklist(),
+		moved: newWorklist(),
+		driving: newWorklist(),
 		posesPaidUntil: -math.huge,
 		entered: new Emitter("ClientNetwork.areaEntered"),
 		exited: new Emitter("ClientNetwork.areaExited"),
 		observers: new Map(),
 		handlers: new Map(),
 		held: new Map(),
-		animated: new Set(),
+		animated: newWorklist(),
 	};
 }
 

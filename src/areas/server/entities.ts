@@ -19,7 +19,7 @@ export function placeOf(world: World, key: AreaKey): Place | undefined {
 }
 
 export function forgetIfEmpty(world: World, place: Place): void {
-	if (place !== world.everyone && place.members.isEmpty() && place.objects.isEmpty()) world.places.delete(place.key);
+	if (place !== world.everyone && place.objectCount === 0 && place.members.isEmpty()) world.places.delete(place.key);
 }
 
 function zoneAreasOf(viewer: Viewer): AreaId[] {
@@ -52,12 +52,14 @@ export function relink(entity: Entity): void {
 		if (places.includes(place)) continue;
 		lost = true;
 		place.objects.delete(entity);
+		place.objectCount -= 1;
 		forgetIfEmpty(world, place);
 	}
 	if (lost) for (const viewer of entity.viewers) recheck(viewer, entity);
 	for (const place of places) {
 		if (place.objects.has(entity)) continue;
 		place.objects.add(entity);
+		place.objectCount += 1;
 		for (const viewer of place.members) recheck(viewer, entity);
 	}
 }

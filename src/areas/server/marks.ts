@@ -1,5 +1,6 @@
 //!native
 //!optimize 2
+import { enlist } from "../../support/worklist";
 import { Channel } from "../../wire/protocol";
 import type { Entity, Marks, Place, Viewer, World } from "./world";
 
@@ -22,7 +23,7 @@ export function touch(world: World, viewer: Viewer, place: Place): void {
 /** Notes that a viewer may have gained or lost sight of an object. */
 export function recheck(viewer: Viewer, entity: Entity): void {
 	if (!viewer.ready) return;
-	viewer.recheck.add(entity);
+	enlist(viewer.recheck, entity);
 	entity.world.unsettled.add(viewer);
 }
 

@@ -26,7 +26,7 @@ export function postMessage(world: World, viewer: Viewer, { bytes, instances }: 
 		const base = viewer.instanceCount;
 		viewer.instanceCount += instances.size();
 		bytes = numberMessage(ToClient.Instances, base) + bytes;
-		viewer.attached.set(bytes, { base, instances });
+		(viewer.attached ??= new Map()).set(bytes, { base, instances });
 	}
 	post(world, viewer, bytes, place);
 }
@@ -50,10 +50,11 @@ function takeFrame(viewer: Viewer): string[] {
 function takeAttachments(viewer: Viewer, messages: readonly string[]): Attachments {
 	const attachments: Attachments = new Map();
 	for (const bytes of messages) {
-		const attached = viewer.attached.get(bytes);
+		const attached = viewer.attached!.get(bytes);
 		if (attached !== undefined) attach(attachments, attached.base, attached.instances);
-		viewer.attached.delete(bytes);
+		viewer.attached!.delete(bytes);
 	}
+	if (viewer.attached!.isEmpty()) viewer.attached = undefined;
 	return attachments;
 }
 
@@ -68,7 +69,7 @@ export function flush(world: World, remote: RemoteEvent): void {
 		if (viewer.backlog === 0) world.sending.delete(viewer);
 		viewer.stats.bytesSent += buffer.len(packet);
 		viewer.stats.messagesSent += messages.size();
-		if (viewer.attached.isEmpty()) remote.FireClient(viewer.player, packet);
+		if (viewer.attached === undefined) remote.FireClient(viewer.player, packet);
 		else remote.FireClient(viewer.player, packet, takeAttachments(viewer, messages));
 	}
 }

@@ -277,9 +277,9 @@ export class ServerNetwork<D extends NetworkDefinition> {
 			addStats(stats, viewer.stats);
 			stats.players.set(player, table.clone(viewer.stats));
 		}
-		for (const [key, { members, objects, bytesSent, messagesSent }] of world.places) {
+		for (const [key, { members, objectCount, bytesSent, messagesSent }] of world.places) {
 			if (!isPlayer(key))
-				stats.areas.set(key, { players: members.size(), objects: objects.size(), bytesSent, messagesSent });
+				stats.areas.set(key, { players: members.size(), objects: objectCount, bytesSent, messagesSent });
 		}
 		return stats;
 	}

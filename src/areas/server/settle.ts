@@ -1,5 +1,6 @@
 //!native
 //!optimize 2
+import { takeAll } from "../../support/worklist";
 import { closeWriter, openWriter, writeByte, writeRaw, writeVarint } from "../../wire/bytes";
 import { writePose } from "../../wire/pose";
 import { Channel, numberMessage, ToClient, writeAreaId } from "../../wire/protocol";
@@ -12,6 +13,8 @@ import { Entity, Marks, Place, seenThrough, Viewer, World } from "./world";
 
 const SETTLED = string.char(ToClient.Settled);
 const SPAWN_MASK = -1;
+/** Clearing a table costs as much as when it was fullest, so one that held more than this is let go. */
+const MOST_REUSED = 64;
 
 function encodeChange(kind: ToClient, lead: number | undefined, entity: Entity, mask: number): string {
 	const writer = openWriter();
@@ -97,9 +100,8 @@ function reviewSight(world: World, viewer: Viewer): LuaTuple<[gained: number[], 
 		announce(world, viewer, place);
 		review(place.objects, place.members.has(viewer));
 	}
-	review(viewer.recheck, false);
-	viewer.touched.clear();
-	viewer.recheck.clear();
+	review(takeAll(viewer.recheck), false);
+	viewer.touched = [];
 	// A set's order depends on what else it holds. The order of ids tells nothing, and is that of creation.
 	table.sort(gained);
 	table.sort(lost);
@@ -107,15 +109,21 @@ function reviewSight(world: World, viewer: Viewer): LuaTuple<[gained: number[], 
 }
 
 function clearMarks(marks: Marks): void {
-	marks.order.clear();
-	marks.masks.clear();
+	const count = marks.order.size();
+	if (count > MOST_REUSED) {
+		marks.order = [];
+		marks.masks = new Map();
+	} else if (count > 0) {
+		marks.order.clear();
+		marks.masks.clear();
+	}
 }
 
 /** Turns all that is pending for one viewer into one batch of messages. */
 export function settle(world: World, viewer: Viewer): void {
 	if (!world.unsettled.delete(viewer)) return;
 	const { changes, corrections, backlog } = viewer;
-	if (!viewer.touched.isEmpty() || !viewer.recheck.isEmpty()) {
+	if (!viewer.touched.isEmpty() || viewer.recheck.count > 0) {
 		const [gained, lost] = reviewSight(world, viewer);
 		for (const id of gained) {
 			const entity = world.entities.get(id)!;
@@ -146,16 +154,16 @@ export function resetView(world: World, viewer: Viewer): void {
 	for (const places of [viewer.places, viewer.touched]) {
 		for (const place of places) for (const entity of place.objects) entity.viewers.delete(viewer);
 	}
-	for (const entities of [viewer.owned, viewer.recheck]) for (const entity of entities) entity.viewers.delete(viewer);
+	for (const entities of [viewer.owned, takeAll(viewer.recheck)])
+		for (const entity of entities) entity.viewers.delete(viewer);
 	viewer.announced.clear();
-	viewer.touched.clear();
-	viewer.recheck.clear();
+	viewer.touched = [];
 	clearMarks(viewer.changes);
 	clearMarks(viewer.corrections);
 	viewer.outbox = [];
 	viewer.backlog = 0;
 	viewer.stamp = -1;
-	viewer.attached.clear();
+	viewer.attached = undefined;
 	world.unsettled.delete(viewer);
 	world.sending.delete(viewer);
 }

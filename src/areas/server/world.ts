@@ -1,5 +1,6 @@
 //!optimize 2
 import { Emitter } from "../../support/signal";
+import { newWorklist, Worklist } from "../../support/worklist";
 import type { PoseTable } from "../../wire/pose-packet";
 import type { Listeners, Observable } from "../callbacks";
 import type { Catalog, Prefab } from "../catalog";
@@ -17,6 +18,7 @@ export interface Place {
 	readonly members: Set<Viewer>;
 	/** Hidden ones too. */
 	readonly objects: Set<Entity>;
+	objectCount: number;
 	bytesSent: number;
 	messagesSent: number;
 }
@@ -26,8 +28,8 @@ export type Holder = "hand" | "request" | object;
 
 /** Channel masks by object, in the order in which the objects were first marked. */
 export interface Marks {
-	readonly order: Entity[];
-	readonly masks: Map<Entity, number>;
+	order: Entity[];
+	masks: Map<Entity, number>;
 }
 
 /** An RPC on its way to clients. */
@@ -68,8 +70,8 @@ export interface Viewer {
 	/** The areas that its client has been told it is in. */
 	readonly announced: Set<AreaId>;
 	/** Areas that it joined or left, and objects whose visibility may have changed, since it was last settled. */
-	readonly touched: Place[];
-	readonly recheck: Set<Entity>;
+	touched: Place[];
+	readonly recheck: Worklist<Entity>;
 	readonly changes: Marks;
 	readonly corrections: Marks;
 
@@ -77,7 +79,7 @@ export interface Viewer {
 	backlog: number;
 	/** The last stamp that its client was told. */
 	stamp: number;
-	readonly attached: Map<string, { readonly base: number; readonly instances: readonly Instance[] }>;
+	attached?: Map<string, { readonly base: number; readonly instances: readonly Instance[] }>;
 	instanceCount: number;
 
 	/** The nonce of a Hello that has yet to be answered. */
@@ -181,7 +183,7 @@ export interface World {
 }
 
 export function createPlace(key: AreaKey): Place {
-	return { key, members: new Set(), objects: new Set(), bytesSent: 0, messagesSent: 0 };
+	return { key, members: new Set(), objects: new Set(), objectCount: 0, bytesSent: 0, messagesSent: 0 };
 }
 
 export function createWorld(catalog: Catalog): World {
@@ -237,13 +239,12 @@ export function viewerOf(world: World, player: Player): Viewer | undefined {
 		early: new Queue(),
 		announced: new Set(),
 		touched: [],
-		recheck: new Set(),
+		recheck: newWorklist(),
 		changes: { order: [], masks: new Map() },
 		corrections: { order: [], masks: new Map() },
 		outbox: [],
 		backlog: 0,
 		stamp: -1,
-		attached: new Map(),
 		instanceCount: 0,
 		welcomeAt: -math.huge,
 		credit: 0,
