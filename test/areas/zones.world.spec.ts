@@ -113,6 +113,23 @@ export = () => {
 		expectEqual(rock.getAreas(), [1, 5]);
 	});
 
+	it("follows an object that moves on every frame, and forgets it for the one made after it", () => {
+		const scene = new Scene();
+		scene.server.bindZone(scene.cube(30), 5);
+		const rock = scene.server.instantiate("Rock", { areas: [1], followZones: true });
+		for (const x of $range(1, 33)) {
+			rock.setCFrame(at(x));
+			scene.world.step();
+		}
+		expectEqual(rock.getAreas(), [1, 5]);
+		rock.destroy();
+		scene.world.run(0.2);
+		const plain = scene.server.instantiate("Rock", { cframe: at(30) });
+		plain.setCFrame(at(31));
+		scene.world.run(0.2);
+		expectEqual([plain.getAreas(), scene.zonecast.ZoneController.getStats().occupants], [[], 0]);
+	});
+
 	it("gives a followsOwner object its owner's zone areas but no team area, and destroys it with the owner", () => {
 		const scene = new Scene();
 		scene.server.bindZone(scene.cube(0), "dungeon");

@@ -145,5 +145,4 @@ export function destroyEntity(entity: Entity): void {
 	entity.world.entities.delete(entity.id);
 	relink(entity);
 	retire(entity);
-	entity.tracker?.stop();
 }

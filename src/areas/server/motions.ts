@@ -11,6 +11,7 @@ export function takeSlot(motions: Motions, entity: Entity, cframe: CFrame): numb
 	motions.entities[slot] = entity;
 	motions.sentAt[slot] = false;
 	motions.shortcuts[slot] = false;
+	motions.trackers[slot] = false;
 	store(motions, slot, cframe);
 	return slot;
 }
@@ -36,7 +37,8 @@ export function move(entity: Entity, cframe: CFrame): void {
 	if (motions.sentAt[slot] === false) entity.world.laneOf.get(entity.spec)!.started.push(slot);
 	store(motions, slot, cframe);
 	motions.sentAt[slot] = UNSENT;
-	entity.tracker?.moved();
+	const tracker = motions.trackers[slot];
+	if (tracker) tracker.moved();
 }
 
 /** Has the object's lane work out anew who needs its poses. */
@@ -44,11 +46,14 @@ export function reroute(entity: Entity): void {
 	if (entity.lastPose === undefined) entity.motions.shortcuts[entity.slot] = false;
 }
 
-/** Parts a destroyed object from its slot. A slot that is still in a lane is freed by that lane. */
+/** Parts a destroyed object from its slot and the zones. A slot that is still in a lane is freed by that lane. */
 export function retire(entity: Entity): void {
 	const { motions, slot } = entity;
+	const tracker = motions.trackers[slot];
+	motions.trackers[slot] = false;
 	reroute(entity);
 	entity.lastPose = poseOf(entity);
 	entity.slot = -1;
 	if (motions.sentAt[slot] === false) freeSlot(motions, slot);
+	if (tracker) tracker.stop();
 }

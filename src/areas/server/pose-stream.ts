@@ -54,7 +54,7 @@ function route(batches: Map<Place, Batch>, entity: Entity): void {
 			const batch = batchOf(batches, place);
 			batch.movers.push(slot);
 			if (places.size() > 1) for (const other of places) (batch.overlaps ??= new Set()).add(other);
-			else if (keeper === undefined && entity.tracker === undefined) entity.motions.shortcuts[slot] = place;
+			else if (keeper === undefined) entity.motions.shortcuts[slot] = place;
 		}
 	}
 	if (keeper === undefined || bit32.btest(entity.spec.writable, Channel.Pose)) return;

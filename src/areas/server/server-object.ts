@@ -36,7 +36,6 @@ export class ServerEntity implements Entity {
 	public readonly placed: AreaKey[] = [];
 	public zoned?: Map<Holder, AreaId>;
 	public places: readonly Place[] = [];
-	public tracker?: Entity["tracker"];
 	public readonly viewers = new Set<Viewer>();
 	public observers?: Map<number, Listeners>;
 
@@ -71,6 +70,8 @@ export class ServerEntity implements Entity {
 				motions.looks[slot] = look;
 				motions.cframes[slot] = cframe;
 				motions.sentAt[slot] = UNSENT;
+				const tracker = motions.trackers[slot];
+				if (tracker) tracker.moved();
 				return;
 			}
 		}

@@ -103,8 +103,10 @@ export interface Motions extends PoseTable {
 	readonly entities: Array<Entity | false>;
 	/** When its lane last sent it: `UNSENT` if it has moved since, false at rest. */
 	readonly sentAt: Array<number | false>;
-	/** Its one area, while it is moving and needs nothing else: it is not hidden, owned or followed. */
+	/** Its one area, while it is moving and needs nothing else: it is not hidden or owned. */
 	readonly shortcuts: Array<Place | false>;
+	/** Its link to the zones, if it follows them. */
+	readonly trackers: Array<{ moved(): void; stop(): void } | false>;
 	readonly free: number[];
 }
 
@@ -131,7 +133,6 @@ export interface Entity extends Observable {
 	readonly placed: AreaKey[];
 	zoned?: Map<Holder, AreaId>;
 	places: readonly Place[];
-	tracker?: { moved(): void; stop(): void };
 	/** Those whose clients have been sent it. */
 	readonly viewers: Set<Viewer>;
 
@@ -203,7 +204,17 @@ export function createWorld(catalog: Catalog): World {
 		leaving: new Set(),
 		places: new Map([[everyone.key, everyone]]),
 		everyone,
-		motions: { ids: [], cframes: [], positions: [], looks: [], entities: [], sentAt: [], shortcuts: [], free: [] },
+		motions: {
+			ids: [],
+			cframes: [],
+			positions: [],
+			looks: [],
+			entities: [],
+			sentAt: [],
+			shortcuts: [],
+			trackers: [],
+			free: [],
+		},
 		lanes,
 		laneOf,
 		unsettled: new Set(),

@@ -14,9 +14,25 @@ export type AreaPicker = (player: Player) => AreaId | undefined;
 
 const CALL = "ServerNetwork.bindZone";
 
-export function followZones(entity: Entity & Follower): void {
+/** An object as the zones see it. It is small, so that checking thousands does not outgrow the processor's cache. */
+interface Marker extends Follower {
+	readonly entity: Entity;
+	readonly cframes: readonly CFrame[];
+	readonly slot: number;
+}
+
+function readMarker(this: Marker): CFrame {
+	return this.cframes[this.slot];
+}
+
+export function followZones(entity: Entity): void {
+	const { motions, slot } = entity;
+	const marker: Marker = { entity, cframes: motions.cframes, slot, getCFrame: readMarker };
 	entity.zoned = new Map();
-	entity.tracker = follow(entity);
+	const tracker = follow(marker);
+	// Zones' handlers run as it enters, and may have destroyed it.
+	if (entity.destroyed) tracker.stop();
+	else motions.trackers[slot] = tracker;
 }
 
 function pick(picker: AreaPicker, player: Player): AreaId | undefined {
@@ -57,7 +73,7 @@ function bindPlayers(world: World, zone: AnyZone, area: AreaId | AreaPicker): ()
 function bindObjects(world: World, zone: AnyZone, area: AreaId): () => void {
 	const holder = {};
 	const put = (follower: Follower, inside: boolean) => {
-		const entity = follower as Follower & Entity;
+		const { entity } = follower as Marker;
 		if (entity.world !== world) return;
 		if (inside) entity.zoned!.set(holder, area);
 		else entity.zoned!.delete(holder);
