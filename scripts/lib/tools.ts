@@ -1,48 +1,55 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import { attempt, ROOT, run, ScriptError } from "./process";
+import { attempt, ROOT, ScriptError } from "./process";
 
 export type Tool = "lune" | "rojo";
 
-const CACHE = path.join(process.env.XDG_CACHE_HOME ?? path.join(homedir(), ".cache"), "zonecast");
+const MANAGERS = ["rokit", "aftman"];
+const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), ".cache"), "zonecast");
+const MANAGER_HOMES = MANAGERS.map((manager) => path.join(homedir(), `.${manager}`));
 const found = new Map<Tool, Promise<string>>();
 
 function pinnedVersion(tool: Tool): string {
 	return readFileSync(path.join(ROOT, "aftman.toml"), "utf8").match(new RegExp(`^${tool} = ".*@(.*)"`, "m"))![1];
 }
 
-async function answers(program: string, version = ""): Promise<boolean> {
-	const { ok, output } = await attempt(program, ["--version"], { capture: true });
-	return ok && output.includes(version);
+/** The first copy of a program, in one of these homes or on PATH, that runs and has the version. */
+async function find(name: string, homes: string[], version?: string): Promise<string | undefined> {
+	for (const program of [...homes.map((home) => path.join(home, "bin", name)), name]) {
+		const { ok, output } = await attempt(program, ["--version"], { capture: true });
+		if (ok && (version === undefined || output.split(/[\s+]+/).includes(version))) return program;
+	}
 }
 
 async function locate(tool: Tool): Promise<string> {
 	const version = pinnedVersion(tool);
 	const folder = path.join(CACHE, `${tool}-${version}`);
-	const managers = ["rokit", "aftman"];
-	const homes = [folder, ...managers.map((manager) => path.join(homedir(), `.${manager}`))];
-	const find = async () => {
-		for (const program of [...homes.map((home) => path.join(home, "bin", tool)), tool]) {
-			if (await answers(program, version)) return program;
+	const findTool = () => find(tool, [folder, ...MANAGER_HOMES], version);
+	let program = await findTool();
+	const tried: string[] = [];
+	for (const name of [...MANAGERS, "cargo"]) {
+		const installer = !program && (await find(name, MANAGER_HOMES));
+		if (!installer) continue;
+		tried.push(name);
+		if (name === "cargo") {
+			console.log(`Compiling ${tool} ${version} into ${folder}. This takes a few minutes, once.`);
+			// Benchmarks run on Lune, so it stays optimised. Rojo is quick enough without, and compiles sooner.
+			const env = tool === "rojo" ? { CARGO_PROFILE_RELEASE_OPT_LEVEL: "0" } : {};
+			await attempt(installer, ["install", tool, "--version", version, "--locked", "--root", folder], { env });
+		} else {
+			console.log(`Installing ${tool} ${version} with ${name}.`);
+			await attempt(installer, ["install"]);
 		}
-	};
-	const install = async () => {
-		for (const manager of managers) {
-			if (!(await answers(manager))) continue;
-			console.log(`Installing ${tool} ${version} with ${manager}.`);
-			return run(manager, ["install"]);
-		}
-		if (!(await answers("cargo"))) return;
-		console.log(`Compiling ${tool} ${version} into ${folder}. This takes a few minutes, once.`);
-		// Benchmarks run on Lune, so it stays optimised. Rojo is quick enough without, and compiles sooner.
-		const env = tool === "rojo" ? { CARGO_PROFILE_RELEASE_OPT_LEVEL: "0" } : {};
-		return run("cargo", ["install", tool, "--version", version, "--locked", "--root", folder], { env });
-	};
-	const program = (await find()) ?? (await install().then(find));
+		program = await findTool();
+	}
 	if (program) return program;
+	const fix =
+		tried.length > 0
+			? `Installing it with ${tried.join(" and ")} did not work; see the output above.`
+			: "Install Rokit (https://github.com/rojo-rbx/rokit), Aftman or Cargo, and try again.";
 	throw new ScriptError(
-		`${tool} ${version} is missing. Install Rokit (https://github.com/rojo-rbx/rokit), and try again.`,
+		`${tool} ${version}, exactly, is not on PATH, in Rokit's or Aftman's folder, or in ${folder}. ${fix}`,
 	);
 }
 

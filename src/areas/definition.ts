@@ -39,12 +39,13 @@ export interface NetworkDefinition {
 
 /** What `defineNetwork` returns, for `ServerNetwork` and `ClientNetwork` to take their types from. */
 export interface Network<D extends NetworkDefinition = NetworkDefinition> {
-	/** The definition as it was given. */
+	/** The definition as it was given. `typeof network.definition` is the `D` that the other types take. */
 	readonly definition: D;
 }
 
 type Get<T, Key extends string, Otherwise = never> = Key extends keyof T ? NonNullable<T[Key]> : Otherwise;
 type Element<List> = List extends ReadonlyArray<infer Item> ? Item : never;
+type NoOtherKeys<Given, Known> = { readonly [K in Exclude<keyof Given, keyof Known>]: never };
 type PrefabOf<D, P> = Get<Get<D, "prefabs">, P & string>;
 type RpcOf<D, R> = Get<Get<D, "rpcs">, R & string>;
 type FieldsOf<D, P> = Get<PrefabOf<D, P>, "state", object>;
@@ -107,14 +108,18 @@ export type StatePatch<D, P, F extends string, Objects> = [F] extends [never]
 /** `CFrame`, unless prefab `P` has no pose. */
 export type PoseOf<D, P> = Get<PrefabOf<D, P>, "pose", "full"> extends "none" ? never : CFrame;
 
-/** Makes a definition fail to compile if it names a prefab or a field that it does not have. */
+/** Makes a definition fail to compile if it has an unknown key, or names a prefab or a field that it lacks. */
 export interface Consistent<D> {
 	readonly prefabs?: {
 		readonly [P in PrefabName<D>]: {
 			readonly ownerWrites?: ReadonlyArray<FieldName<D, P> | "pose">;
-		} & PrefabDefinition;
+		} & PrefabDefinition &
+			NoOtherKeys<PrefabOf<D, P>, PrefabDefinition>;
 	};
-	readonly rpcs?: { readonly [R in RpcName<D>]: { readonly on?: PrefabName<D> } & RpcDefinition };
+	readonly rpcs?: {
+		readonly [R in RpcName<D>]: { readonly on?: PrefabName<D> } & RpcDefinition &
+			NoOtherKeys<RpcOf<D, R>, RpcDefinition>;
+	};
 }
 
 /** What a network object has on both sides. */

@@ -1,6 +1,6 @@
 //!optimize 2
 import Signal from "@rbxts/signal";
-import { checkFunction, fail } from "./errors";
+import { checkFunction, fail, show } from "./errors";
 import { connectLasting } from "./lasting";
 
 /** What `Connect` returns. Janitor, Trove and Maid all know how to clean it up. */
@@ -87,6 +87,11 @@ class Subscription implements Connection {
 	}
 }
 
+function refuseHandler(emitter: unknown, method: string, handler: unknown): void {
+	if (typeIs(emitter, "table")) checkFunction(`${(emitter as Emitter).name}.${method}`, handler);
+	fail(method, `it was called on ${show(emitter)}; in Luau call it with a colon, as event:${method}(handler)`);
+}
+
 /** The owner's side of an event. `fire` is no method of it, so its listeners cannot fire it. */
 export class Emitter<Args extends unknown[] = []> implements ReadonlySignal<Args> {
 	/** False while there are none. The list is replaced, never changed, so that `fire` can walk it. */
@@ -100,7 +105,7 @@ export class Emitter<Args extends unknown[] = []> implements ReadonlySignal<Args
 	) {}
 
 	public Connect(handler: (...args: Args) => void): Connection {
-		if (!typeIs(handler, "function")) checkFunction(`${this.name}.Connect`, handler);
+		if (!typeIs(handler, "function")) refuseHandler(this, "Connect", handler);
 		if (this.refusal !== undefined) fail(`${this.name}.Connect`, this.refusal);
 		const subscription = new Subscription(this as never, handler);
 		if (this.subscriptions !== false) {
@@ -114,7 +119,7 @@ export class Emitter<Args extends unknown[] = []> implements ReadonlySignal<Args
 	}
 
 	public Once(handler: (...args: Args) => void): Connection {
-		checkFunction(`${this.name}.Once`, handler);
+		if (!typeIs(handler, "function")) refuseHandler(this, "Once", handler);
 		const connection: Connection = this.Connect((...args) => {
 			// A handler that listens again at once must not find the owner starting afresh.
 			const placeholder = this.refusal === undefined ? this.Connect(() => {}) : undefined;

@@ -201,6 +201,8 @@ export class Zone<Metadata = undefined, Accepted extends Occupant = Occupant> {
 
 	/** Makes a zone of a part, of all the parts under a Folder or Model as they come and go, or of an array of those. */
 	constructor(container: Container, options?: ZoneOptions<Metadata, Accepted>) {
+		if ((container as unknown) === Zone)
+			fail("new Zone", "it was called with a colon; in Luau write Zone.new(container)");
 		const origin = container instanceof Origin ? (container as Origin) : undefined;
 		const roots = origin?.roots ?? readContainer("new Zone", container);
 		const settings = readSettings(origin?.call ?? "new Zone", options);

@@ -85,6 +85,8 @@ export type DefinitionsAreChecked = [
 		}>
 	>,
 	Fails<Defines<{ prefabs: { A: { state: { x: typeof schema.u8 }; ownerWrites: ["y"] } } }>>,
+	Fails<Defines<{ prefabs: { A: { pose: "yaw"; ownerWrite: ["pose"] } } }>>,
+	Fails<Defines<{ rpcs: { R: { args: []; fromclient: [] } } }>>,
 	Fails<Defines<{ prefabs: { A: { pose: "yaw" } }; rpcs: { R: { on: "B" } } }>>,
 	Holds<Same<Value<ReturnType<typeof schema.struct<Fields>>>, { readonly kind: "a" | 2; readonly who?: Player }>>,
 ];

@@ -150,6 +150,8 @@ export = () => {
 			["a read-only property", (zone) => (loose(zone).volume = 1 as never), "Zone.volume", "read-only"],
 			["a method on the class", () => loose(Zone).getPlayers(Zone), "Zone.getPlayers", "new Zone"],
 			["a method with a dot", (zone) => loose(zone).findPoint(size), "Zone.findPoint", "1, 1, 1", "colon"],
+			["new with a colon", () => loose(Zone)["new"](Zone, []), "new Zone", "Zone.new(container)"],
+			["Connect with a dot", (zone) => loose(zone.playerEntered).Connect(print), "Connect", "colon"],
 			["a flat size", () => Zone.fromRegion(CFrame.identity, Vector3.xAxis), "fromRegion", "1, 0, 0", "above 0"],
 			["a position as CFrame", () => Zone.fromRegion(size as never, size), "fromRegion", "CFrame"],
 			["an unknown shape", () => Zone.fromShape("Cone" as never, CFrame.identity, size), '"Cone"', "Wedge"],

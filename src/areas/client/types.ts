@@ -20,7 +20,7 @@ export type ClientObjects<D> = { [P in PrefabName<D>]: ClientObject<D, P> };
 /** An object of any prefab. Comparing its `prefab` narrows it. Client only. */
 export type AnyClientObject<D> = ClientObjects<D>[PrefabName<D>];
 
-/** A network object that this client sees. Client only. */
+/** A network object that this client sees, as in `ClientObject<typeof network.definition, "Monster">`. Client only. */
 export interface ClientObject<D, P extends string> extends NetworkObject<D, P, ClientObjects<D>> {
 	/** Moves it here at once, and for others at the prefab's `rate`. It throws unless this client owns it. */
 	setCFrame(cframe: "pose" extends OwnerWritable<D, P> ? CFrame : never): void;

@@ -24,11 +24,11 @@ export type ServerObjects<D> = { [P in PrefabName<D>]: ServerObject<D, P> };
 /** An object of any prefab. Comparing its `prefab` narrows it. Server only. */
 export type AnyServerObject<D> = ServerObjects<D>[PrefabName<D>];
 
-/** A network object. Server only. */
+/** A network object, as in `ServerObject<typeof network.definition, "Monster">`. Server only. */
 export interface ServerObject<D, P extends string> extends NetworkObject<D, P, ServerObjects<D>> {
 	/** Moves it. It is cheap to call on every frame; poses leave at the prefab's `rate`. */
 	setCFrame(cframe: PoseOf<D, P>): void;
-	/** Sets some fields. Only those that changed are sent. If one does not fit, it throws and none is set. */
+	/** Sets some fields. Only those that changed are sent. If one does not fit, it throws and none is set. See also `clearState`. */
 	setState(patch: StatePatch<D, P, FieldName<D, P>, ServerObjects<D>>): void;
 	/** Sets a field to `undefined`, which a patch cannot say in Luau. */
 	clearState(field: OptionalField<D, P>): void;
