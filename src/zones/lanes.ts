@@ -41,6 +41,9 @@ export const activeLanes = new Array<Lane>();
 /** Those to check in the next step, whatever their turn. */
 export const hurried = newWorklist<Mover>();
 
+/** Followers on the move. They keep their turn, since waking one for each check costs more than the check. */
+export const roaming = new Set<Mover>();
+
 let dealt = 0;
 
 function nextBucket({ buckets }: Lane): Bucket {

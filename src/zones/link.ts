@@ -1,6 +1,6 @@
 // What other parts of the package may use of zones. Calls are direct, so they do not depend on SignalBehavior.
 import { link } from "./events/listeners";
-import { followerLane, schedule } from "./lanes";
+import { followerLane, roaming, schedule } from "./lanes";
 import { addFinalizer, liveCore } from "./lifecycle";
 import { newMover } from "./occupants/bodies";
 import { refreshMover, releaseMover } from "./occupants/movers";
@@ -26,16 +26,22 @@ export function linkFollowers(call: string, zone: AnyZone, listener: ZoneLink<Fo
 	return link(liveCore(call, zone), Kind.Follower, listener);
 }
 
-/** Checks the follower at once, and after that only when it says that it moved, or a zone near it changes. */
-export function follow(follower: Follower): { moved(): void; stop(): void } {
+/** Checks the follower at once, and after that only from `moved` until `rested`, or when a zone near it changes. */
+export function follow(follower: Follower): { moved(): void; rested(): void; stop(): void } {
 	const mover = newMover(follower as Locatable, followerLane);
 	refreshMover(mover);
 	flush();
 	return {
 		moved() {
-			if (mover.body !== false) schedule(mover);
+			if (mover.body === false) return;
+			roaming.add(mover);
+			schedule(mover);
+		},
+		rested() {
+			roaming.delete(mover);
 		},
 		stop() {
+			roaming.delete(mover);
 			releaseMover(mover, "untracked");
 			flush();
 		},

@@ -122,6 +122,10 @@ export = () => {
 			scene.world.step();
 		}
 		expectEqual(rock.getAreas(), [1, 5]);
+		scene.world.run(0.6);
+		const { checks } = scene.zonecast.ZoneController.getStats();
+		scene.world.run(0.5);
+		expectEqual(scene.zonecast.ZoneController.getStats().checks, checks, "at rest");
 		rock.destroy();
 		scene.world.run(0.2);
 		const plain = scene.server.instantiate("Rock", { cframe: at(30) });

@@ -34,11 +34,13 @@ export function poseOf(entity: Entity): CFrame {
 export function move(entity: Entity, cframe: CFrame): void {
 	const { motions, slot } = entity;
 	if (cframe === motions.cframes[slot]) return;
-	if (motions.sentAt[slot] === false) entity.world.laneOf.get(entity.spec)!.started.push(slot);
+	if (motions.sentAt[slot] === false) {
+		entity.world.laneOf.get(entity.spec)!.started.push(slot);
+		const tracker = motions.trackers[slot];
+		if (tracker) tracker.moved();
+	}
 	store(motions, slot, cframe);
 	motions.sentAt[slot] = UNSENT;
-	const tracker = motions.trackers[slot];
-	if (tracker) tracker.moved();
 }
 
 /** Has the object's lane work out anew who needs its poses. */

@@ -78,6 +78,8 @@ function gather(lane: Lane, motions: Motions, now: number): Map<Place, Batch> {
 		if (entity.destroyed || now - (sentAt[slot] as number) >= REST_AFTER) {
 			if (entity.destroyed) freeSlot(motions, slot);
 			else markChanged(entity, Channel.Pose);
+			const tracker = motions.trackers[slot];
+			if (tracker) tracker.rested();
 			sentAt[slot] = false;
 			shortcuts[slot] = false;
 			ended = true;

@@ -70,8 +70,6 @@ export class ServerEntity implements Entity {
 				motions.looks[slot] = look;
 				motions.cframes[slot] = cframe;
 				motions.sentAt[slot] = UNSENT;
-				const tracker = motions.trackers[slot];
-				if (tracker) tracker.moved();
 				return;
 			}
 		}

@@ -106,7 +106,7 @@ export interface Motions extends PoseTable {
 	/** Its one area, while it is moving and needs nothing else: it is not hidden or owned. */
 	readonly shortcuts: Array<Place | false>;
 	/** Its link to the zones, if it follows them. */
-	readonly trackers: Array<{ moved(): void; stop(): void } | false>;
+	readonly trackers: Array<{ moved(): void; rested(): void; stop(): void } | false>;
 	readonly free: number[];
 }
 

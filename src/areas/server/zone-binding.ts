@@ -30,9 +30,10 @@ export function followZones(entity: Entity): void {
 	const marker: Marker = { entity, cframes: motions.cframes, slot, getCFrame: readMarker };
 	entity.zoned = new Map();
 	const tracker = follow(marker);
-	// Zones' handlers run as it enters, and may have destroyed it.
-	if (entity.destroyed) tracker.stop();
-	else motions.trackers[slot] = tracker;
+	// Zones' handlers run as it enters, and may have destroyed or moved it.
+	if (entity.destroyed) return tracker.stop();
+	motions.trackers[slot] = tracker;
+	if (motions.sentAt[slot] !== false) tracker.moved();
 }
 
 function pick(picker: AreaPicker, player: Player): AreaId | undefined {

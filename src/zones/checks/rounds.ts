@@ -7,7 +7,7 @@ import { calm, isDisturbed, PADDING, scan } from "../../geometry/grid";
 import { moveRow, sizeOf } from "../buckets";
 import { counters } from "../counters";
 import { deliver } from "../events/delivery";
-import { activeLanes, hurried, wake } from "../lanes";
+import { activeLanes, hurried, roaming, wake } from "../lanes";
 import { locate } from "../occupants/bodies";
 import { Bucket, Kind, Lane, Mover } from "../records";
 import { grid } from "../space/pieces";
@@ -89,6 +89,7 @@ function checkBucket(bucket: Bucket, sweeping: boolean): void {
 function restFollowers(lane: Lane, bucket: Bucket): void {
 	for (const row of $range(sizeOf(bucket), 1, -1)) {
 		const mover = bucket.movers.get(row)!;
+		if (roaming.has(mover)) continue;
 		if (!mover.pending && (bucket.limits.get(row)! > 0 || mover.resting !== false)) moveRow(mover, lane.asleep);
 	}
 }
