@@ -145,8 +145,7 @@ function workload(id: string, title: string, scene: Scene): Workload {
 	];
 	const targets: Target[] = [
 		{ figure: PRICED, of: "QuickZone", over: "Zonecast Point", atLeast: scene.motion === undefined ? 5 : 2 },
-		{ figure: OWN, of: "QuickZone", over: "Zonecast Centre", atLeast: 2 },
-		{ figure: PRICED, of: "QuickZone", over: "Zonecast Centre" },
+		{ figure: PRICED, of: "QuickZone", over: "Zonecast Centre", atLeast: 2 },
 	];
 	if (scene.motion === undefined) {
 		contenders.push(entry("Positions only", positionsOnly));

@@ -8,6 +8,20 @@ function walker(scene: Scene, name: string, x: number, ...areas: string[]): Gues
 }
 
 export = () => {
+	it("tells every listener of an enter before the exit that one of them causes", () => {
+		const scene = new Scene();
+		const { server } = scene;
+		const log: string[] = [];
+		const listen = () => server.playerEntered.Connect(() => log.push("entered"));
+		listen();
+		server.playerEntered.Connect((player, area) => server.removeFromArea(player, area));
+		listen();
+		server.playerExited.Connect(() => log.push("exited"));
+		scene.join("A", "vault");
+		scene.settle();
+		expectEqual(log, ["entered", "entered", "exited"]);
+	});
+
 	it("gives the dungeon to the player who walks into its zone, until the binding is undone", () => {
 		const scene = new Scene();
 		const undo = scene.server.bindZone(scene.cube(0), 5);

@@ -6,6 +6,15 @@ import { touch } from "./marks";
 import { resetView } from "./settle";
 import type { Holder, Viewer, World } from "./world";
 
+const announcements = new Array<[World["entered"], Player, AreaId]>();
+
+/** What an immediate handler causes waits its turn, so that no other handler hears of an exit before its enter. */
+function announce(event: World["entered"], player: Player, area: AreaId): void {
+	if (announcements.push([event, player, area]) > 1) return;
+	for (let index = 0; announcements[index] !== undefined; index++) fire(...announcements[index]);
+	while (announcements.size() > 0) announcements.pop();
+}
+
 function relinkFollowers(viewer: Viewer): void {
 	for (const entity of viewer.owned) if (entity.followsOwner) relink(entity);
 }
@@ -27,7 +36,7 @@ export function hold(world: World, viewer: Viewer, area: AreaId, holder: Holder)
 	}
 	viewer.holds.set(area, (before ?? new Set<Holder>()).add(holder));
 	if (typeIs(holder, "table")) relinkFollowers(viewer);
-	if (before === undefined) fire(world.entered, viewer.player, area);
+	if (before === undefined) announce(world.entered, viewer.player, area);
 }
 
 /** Takes away some reasons for a player to be in an area, or all of them. With the last, the player is out. */
@@ -46,7 +55,7 @@ export function release(world: World, viewer: Viewer, area: AreaId, released?: r
 		forgetIfEmpty(world, place);
 	}
 	relinkFollowers(viewer);
-	if (out) fire(world.exited, viewer.player, area);
+	if (out) announce(world.exited, viewer.player, area);
 }
 
 /** Destroys the objects that are in this area alone, and takes out the members and the objects that were put in it. */
