@@ -1,3 +1,4 @@
+import { ask } from "../support/asking";
 import { checkFunction, report } from "../support/errors";
 
 /** One registration of a user's function. */
@@ -55,9 +56,8 @@ export function notify<Key>(target: Observable, bit: number, values: ReadonlyMap
 
 /** Asks a user's function for an answer that cannot wait. A throw or a yield is reported and gives `undefined`. */
 export function askNow<Arg>(what: string, callback: (arg: Arg) => unknown, arg: Arg): unknown {
-	let answer: unknown;
-	const thread = task.spawn(() => (answer = callback(arg)));
-	if (coroutine.status(thread) !== "dead") report(`${what} must not yield; its answer was ignored`);
+	const [answer, yielded] = ask(callback, arg);
+	if (yielded) report(`${what} must not yield; its answer was ignored`);
 	return answer;
 }
 

@@ -1,4 +1,4 @@
-import { fail, show } from "../support/errors";
+import { checkInstance, fail, show } from "../support/errors";
 import { MAX_AREA_NAME_BYTES } from "../wire/protocol";
 
 /**
@@ -65,7 +65,7 @@ export function checkAreaList(call: string, areas: unknown, check: (call: string
 }
 
 export function checkPlayer(call: string, value: unknown): void {
-	if (!isPlayer(value)) fail(call, `expected a Player, got ${show(value)}`);
+	checkInstance(call, value, "Player");
 }
 
 export function checkReceiver(call: string, value: unknown): void {

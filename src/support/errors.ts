@@ -24,6 +24,11 @@ export function checkFunction(call: string, value: unknown): void {
 	if (!typeIs(value, "function")) fail(call, `expected a function, got ${show(value)}`);
 }
 
+/** Throws unless `value` is an instance of the class. */
+export function checkInstance(call: string, value: unknown, className: "Player" | "BasePart"): void {
+	if (!typeIs(value, "Instance") || !value.IsA(className)) fail(call, `expected a ${className}, got ${show(value)}`);
+}
+
 /** Puts an error from a user's callback in the output, without stopping the caller. */
 export function report(problem: unknown): void {
 	task.spawn(error, problem, 0);

@@ -1,6 +1,6 @@
 // Checks what users pass, before anything is changed.
 import { Shape } from "../geometry/solid";
-import { fail, show } from "../support/errors";
+import { checkFunction, fail, show } from "../support/errors";
 import { Accuracy, Detection, enumReader, readAccuracy, readDetection } from "./enums";
 import { Settings } from "./records";
 import { PART_TYPES } from "./space/shapes";
@@ -58,8 +58,10 @@ export const OPTION_READERS: { readonly [name: string]: Reader | undefined } = {
 	exitMargin: readAmount,
 	sweep: readBoolean,
 	disableCanTouch: readBoolean,
-	filter: (call, value) =>
-		typeIs(value, "function") ? value : fail(call, `expected a function, got ${show(value)}`),
+	filter: (call, value) => {
+		checkFunction(call, value);
+		return value;
+	},
 	metadata: (_, value) => value,
 };
 
@@ -119,10 +121,6 @@ export function readSize(call: string, value: unknown): Vector3 {
 export function readPoint(call: string, value: unknown): Vector3 {
 	if (typeIs(value, "Vector3")) return value;
 	return typeIs(value, "CFrame") ? value.Position : fail(call, `expected a Vector3 or CFrame, got ${show(value)}`);
-}
-
-export function checkInstance(call: string, value: unknown, className: "Player" | "BasePart"): void {
-	if (!typeIs(value, "Instance") || !value.IsA(className)) fail(call, `expected a ${className}, got ${show(value)}`);
 }
 
 const SHAPE_NAMES = PART_TYPES.map((partType) => partType.Name as string);

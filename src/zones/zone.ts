@@ -1,9 +1,8 @@
 import { Players } from "@rbxts/services";
-import { checkFunction, fail, report } from "../support/errors";
+import { checkFunction, checkInstance, fail, report } from "../support/errors";
 import { beginObservation, endObservation, Observer } from "../support/observation";
 import { ReadonlySignal } from "../support/signal";
 import {
-	checkInstance,
 	readBoolean,
 	readCFrame,
 	readContainer,

@@ -1,18 +1,22 @@
 import { fire } from "../../support/signal";
 import { AreaId, AreaKey, isAreaId } from "../names";
+import { Queue } from "../queue";
 import { addStats } from "../stats";
 import { destroyEntity, forgetIfEmpty, placeOf, relink, removeFromPlace, transfer } from "./entities";
 import { touch } from "./marks";
 import { resetView } from "./settle";
 import type { Holder, Viewer, World } from "./world";
 
-const announcements = new Array<[World["entered"], Player, AreaId]>();
+const announcements = new Queue<[World["entered"], Player, AreaId]>();
 
 /** What an immediate handler causes waits its turn, so that no other handler hears of an exit before its enter. */
 function announce(event: World["entered"], player: Player, area: AreaId): void {
-	if (announcements.push([event, player, area]) > 1) return;
-	for (let index = 0; announcements[index] !== undefined; index++) fire(...announcements[index]);
-	while (announcements.size() > 0) announcements.pop();
+	announcements.push([event, player, area]);
+	if (announcements.length > 1) return;
+	while (announcements.length > 0) {
+		fire(...announcements.peek()!);
+		announcements.shift();
+	}
 }
 
 function relinkFollowers(viewer: Viewer): void {

@@ -1,6 +1,7 @@
 //!native
 //!optimize 2
 // Decides which of the zones that an occupant is geometrically in will have it: by filter, then by group.
+import { ask } from "../../support/asking";
 import { report } from "../../support/errors";
 import { nextStamp } from "../counters";
 import { Core, Kind, Mover, Refusals } from "../records";
@@ -8,29 +9,10 @@ import { Occupant } from "../types";
 
 type Filter = (occupant: Occupant) => boolean;
 
-const ANSWERED = {};
-
-function answerFilters(filter: Filter, subject: Occupant): void {
-	while (true) {
-		const [ok, verdict] = pcall(filter, subject);
-		[filter, subject] = coroutine.yield(ANSWERED, ok, verdict) as LuaTuple<[Filter, Occupant]>;
-	}
-}
-
-// Filters run on a thread of their own, so that one that yields cannot hold up a step.
-let idleThread: thread | undefined = coroutine.create(answerFilters);
-
 function passesFilter(zone: Core, filter: Filter, subject: Occupant): boolean {
-	const thread = idleThread ?? coroutine.create(answerFilters);
-	idleThread = undefined;
-	const [, mark, ok, verdict] = coroutine.resume(thread, filter, subject) as LuaTuple<unknown[]>;
-	if (mark !== ANSWERED) {
-		report(`Zone "${zone.name}": its filter yielded, which counts as false; answer without waiting`);
-		return false;
-	}
-	idleThread = thread;
-	if (ok !== true) report(verdict);
-	return ok === true && verdict !== false && verdict !== undefined;
+	const [verdict, yielded] = ask(filter, subject);
+	if (yielded) report(`Zone "${zone.name}": its filter yielded, which counts as false; answer without waiting`);
+	return verdict !== false && verdict !== undefined;
 }
 
 function truncate(zones: Core[], length: number): void {
